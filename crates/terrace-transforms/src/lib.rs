@@ -13,7 +13,9 @@ mod fuse;
 pub mod linalg;
 pub mod math_calls;
 pub mod memref;
+pub mod quant;
 pub mod scf;
+pub mod shape;
 mod signedness;
 pub mod vector;
 
@@ -58,7 +60,14 @@ pub static PLUGIN: Plugin = Plugin {
         &linalg::CONVERT_TENSOR_TO_LINALG,
         &linalg::DECOMPOSE_LINALG,
         &linalg::LINALG_GENERALIZE_NAMED_OPS,
+        &quant::LOWER_QUANT_OPS,
+        &quant::STRIP_FUNC_QUANT_TYPES,
         &scf::CONVERT_SCF_TO_CF,
+        &shape::CONVERT_SHAPE_CONSTRAINTS,
+        &shape::CONVERT_SHAPE_TO_STD,
+        &shape::LOWER_SHAPES,
+        &shape::REMOVE_SHAPE_CONSTRAINTS,
+        &shape::SHAPE_TO_SHAPE_LOWERING,
         &signedness::ERASE_SIGNEDNESS,
         &vector::CONVERT_VECTOR_TO_SCF,
         &vector::LOWER_VECTOR_MASK,

@@ -21,6 +21,7 @@ impl Compiler {
             (always, "symbol-dce"),
             (optimizing, "inline"),
             (always, &imports.join(",")),
+            (always, "lower-quant-ops{nearest},terrace-lower-shapes"),
             (always, "terrace-erase-signedness,convert-elementwise-to-linalg,terrace-decompose-linalg"),
             (optimizing, "inline,cse,terrace-fuse,canonicalize"),
             (always, "terrace-bufferize,bufferization-lower-deallocations,convert-bufferization-to-memref"),

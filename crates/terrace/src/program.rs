@@ -190,7 +190,10 @@ fn failure_in_program(cx: &Context, message: &str) -> Diagnostic {
 
 fn value_type(cx: &Context, ty: Type) -> Result<ValueType> {
     let is_array = ty.is_ranked(cx) && !ty.is_vector(cx);
-    let element = ElementType::from_name(&ty.element(cx).show(cx)).filter(|_| is_array || !ty.is_shaped(cx));
+    let stored =
+        |it: terrace_dialects::quant::Storage| format!("{}{}", if it.is_signed { "i" } else { "ui" }, it.width);
+    let name = terrace_dialects::quant::Storage::of(cx, ty.element(cx)).map_or_else(|| ty.element(cx).show(cx), stored);
+    let element = ElementType::from_name(&name).filter(|_| is_array || !ty.is_shaped(cx));
     let element = element.ok_or_else(|| error!("cannot be the entry, as no array can hold its {}", ty.show(cx)))?;
     let is_dense = |layout: terrace_ir::Strided| {
         let dense = terrace_ir::Strided::contiguous(ty.shape(cx)).strides;

@@ -114,6 +114,11 @@ pub fn is_quantized(cx: &Context, ty: Type) -> bool {
     Storage::of(cx, ty).is_some() || ty.is::<Calibrated>(cx)
 }
 
+/// `ty` with the integer that stores each quantized element in place of that.
+pub fn stored_type(cx: &Context, ty: Type) -> Type {
+    Storage::of(cx, ty.element(cx)).map_or(ty, |storage| ty.with_element(cx, storage.ty(cx)))
+}
+
 /// The float type that a quantized type stands for.
 pub fn expressed_type(cx: &Context, ty: Type) -> Option<Type> {
     let uniform = ty.cast::<Uniform>(cx).map(|ty| ty.expressed(cx));

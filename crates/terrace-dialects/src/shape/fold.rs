@@ -65,7 +65,7 @@ pub fn any(op: AnyOf, f: &mut Folder) -> Option<Folded> {
     f.constant(*op.inputs(f).last()?).map(Folded::from)
 }
 
-fn broadcast_all(shapes: Vec<Vec<i64>>) -> Option<Vec<i64>> {
+pub fn broadcast_all(shapes: Vec<Vec<i64>>) -> Option<Vec<i64>> {
     let mut result = vec![1; shapes.iter().map(Vec::len).max()?];
     for shape in shapes {
         for (joint, extent) in result.iter_mut().rev().zip(shape.into_iter().rev()).filter(|pair| pair.1 != 1) {
@@ -82,11 +82,26 @@ pub fn broadcast(op: Broadcast, f: &mut Folder) -> Option<Folded> {
     }
 }
 
+/// The extents of a shape, as far as a constant or a type tells them.
+fn sizes(f: &Folder, shape: Value) -> Option<Vec<i64>> {
+    extents(f, shape).or_else(|| Some(shape.defined_by::<ShapeOf>(f)?.arg(f).ty(f).ranked_shape(f)?.into()))
+}
+
+/// A dynamic size is sure to go only with sizes of 1.
+fn surely_broadcast(shapes: Vec<Vec<i64>>) -> bool {
+    (0..shapes.iter().map(Vec::len).max().unwrap_or(0)).all(|from_end| {
+        let sizes = shapes.iter().filter_map(|shape| shape.iter().rev().nth(from_end).copied());
+        let sizes: Vec<_> = sizes.filter(|&size| size != 1).collect();
+        sizes.len() < 2 || all_same(&sizes) && sizes[0] != DYNAMIC
+    })
+}
+
 /// Folds only to true: a constraint that fails must stay, to fail at run time.
 pub fn broadcastable(op: Op, f: &mut Folder) -> Option<Folded> {
-    let is_scalar = |&shape: &Value| extents(f, shape).is_some_and(|extents| extents.is_empty());
+    let is_scalar = |&shape: &Value| sizes(f, shape).is_some_and(|extents| extents.is_empty());
     let others: Values = op.operands(f).iter().copied().filter(|shape| !is_scalar(shape)).collect();
-    let holds = all_same(&others) || known_shapes(op, f).and_then(broadcast_all).is_some();
+    let holds = all_same(&others)
+        || others.iter().map(|&shape| sizes(f, shape)).collect::<Option<Vec<_>>>().is_some_and(surely_broadcast);
     holds.then(|| Attr::bool(true).into())
 }
 

@@ -1,5 +1,6 @@
 //! Arithmetic on shapes, and constraints that they must meet.
 
+mod canonicalize;
 mod fold;
 mod ops;
 mod syntax;
@@ -14,6 +15,18 @@ impl Function for Func {
     fn signature(&self, ir: &Body) -> (Types, Types) {
         let (inputs, results) = self.function_type(ir).as_function(ir).unwrap_or_default();
         (inputs.into(), results.into())
+    }
+}
+
+impl Assuming {
+    /// Puts the op's code in its place.
+    pub fn inline(self, ir: &mut Body) {
+        let block = self.do_region(ir).entry(ir);
+        let end = block.last_op(ir).expect("a verified region ends in a yield");
+        let yielded = Values::from(end.operands(ir));
+        end.erase(ir);
+        block.inline_at(ir, Point::Before(*self), &[]);
+        self.replace(ir, &yielded);
     }
 }
 

@@ -1,4 +1,4 @@
-use super::{Extents, fold, syntax, verify};
+use super::{Extents, canonicalize, fold, syntax, verify};
 use terrace_ir::function;
 use terrace_ir::prelude::*;
 
@@ -99,6 +99,10 @@ dialect! {
         traits [Pure, Commutative]
         verify verify::keeps_errors
         fold fold::broadcast
+        canonicalize [
+            canonicalize::broadcast_rank, canonicalize::broadcast_of_constants, canonicalize::broadcast_of_one,
+            canonicalize::forgetful_casts, canonicalize::repeated_operands, canonicalize::scalar_shapes,
+        ]
     }
 
     /// All that two shapes or sizes say together, or an error where they disagree.
@@ -113,6 +117,7 @@ dialect! {
     op ShapeOf("shape_of"): Unary (arg: Measurable) -> (result: ShapeLike) {
         verify [verify::keeps_errors, verify::shape_of]
         fold fold::shape_of
+        canonicalize [canonicalize::shape_of_reshape, canonicalize::extents_of_shape_of]
     }
 
     /// The number of a shape's extents.
@@ -150,10 +155,14 @@ dialect! {
     op FromExtentTensor("from_extent_tensor")(input: ExtentTensor) -> (result: exactly(Shape::new)) {
         format "$input attr-dict `:` type($input)"
         traits [Pure]
+        canonicalize canonicalize::shape_of_tensor
     }
 
     /// A tensor of a shape's extents. The shape must not be an error.
-    op ToExtentTensor("to_extent_tensor"): Unary (input: ShapeLike) -> (result: IndexTensor) { fold fold::same_constant }
+    op ToExtentTensor("to_extent_tensor"): Unary (input: ShapeLike) -> (result: IndexTensor) {
+        fold fold::same_constant
+        canonicalize canonicalize::tensor_of_shape
+    }
 
     /// An index as a size.
     op IndexToSize("index_to_size")(arg: index) -> (result: exactly(Size::new)) {
@@ -193,11 +202,15 @@ dialect! {
     /// Whether shapes are all the same.
     op ShapeEq("shape_eq"): Test { traits [Pure] fold fold::shape_eq }
     /// Whether shapes broadcast to one.
-    op IsBroadcastable("is_broadcastable"): Test { fold fold::broadcastable }
+    op IsBroadcastable("is_broadcastable"): Test { fold fold::broadcastable canonicalize canonicalize::repeated_operands }
     /// Requires that shapes are all the same.
     op CstrEq("cstr_eq"): Requirement { fold fold::cstr_eq }
     /// Requires that shapes broadcast to one.
-    op CstrBroadcastable("cstr_broadcastable"): Requirement { verify verify::two_shapes fold fold::broadcastable }
+    op CstrBroadcastable("cstr_broadcastable"): Requirement {
+        verify verify::two_shapes
+        fold fold::broadcastable
+        canonicalize [canonicalize::forgetful_casts, canonicalize::repeated_operands, canonicalize::scalar_shapes]
+    }
 
     /// Requires that a condition holds.
     op CstrRequire("cstr_require")(pred: i1) -> (result: exactly(Witness::new)) {
@@ -212,6 +225,7 @@ dialect! {
         traits [Pure, Commutative]
         verify verify::some_witness
         fold fold::assuming_all
+        canonicalize [canonicalize::nested_witnesses, canonicalize::repeated_operands]
     }
 
     /// Runs code that relies on a constraint.
@@ -221,6 +235,7 @@ dialect! {
         print syntax::print_assuming
         terminator AssumingYield
         traits [RecursiveEffects, NoRegionArguments]
+        canonicalize [canonicalize::assuming_what_holds, canonicalize::unused_results]
     }
 
     /// Runs its region on each extent of a shape, which is given the position, the extent and the values so far.
