@@ -8,7 +8,10 @@ use std::sync::Arc;
 
 /// A snapshot of a symbol table. It borrows nothing, so the bodies of the symbols can change while it is read.
 #[derive(Clone, Default)]
-pub struct Symbols(Arc<HashMap<Name, Symbol>>);
+pub struct Symbols {
+    by_name: Arc<HashMap<Name, Symbol>>,
+    table_attrs: Option<Attr>,
+}
 
 /// What can be known of a symbol from outside its body.
 pub struct Symbol {
@@ -41,11 +44,16 @@ impl Symbols {
                 symbols.entry(name).or_insert_with(|| Symbol::of(ir, op));
             }
         }
-        Self(Arc::new(symbols))
+        Self { by_name: Arc::new(symbols), table_attrs: table.discardable_dict(ir) }
+    }
+
+    /// A discardable attribute of the table itself.
+    pub fn table_attr(&self, cx: &Context, name: &str) -> Option<Attr> {
+        self.table_attrs?.entry(cx, name)
     }
 
     pub fn get(&self, name: Name) -> Option<&Symbol> {
-        self.0.get(&name)
+        self.by_name.get(&name)
     }
 
     /// The symbol that a reference such as `@module::@function` names.
