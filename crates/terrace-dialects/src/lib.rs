@@ -9,6 +9,7 @@ pub mod cf;
 pub mod complex;
 pub mod dlti;
 pub mod func;
+pub mod gpu;
 pub mod index;
 pub mod linalg;
 pub mod math;
@@ -34,6 +35,7 @@ pub static DIALECTS: &[&DialectDef] = &[
     &complex::DIALECT,
     &dlti::DIALECT,
     &func::DIALECT,
+    &gpu::DIALECT,
     &index::DIALECT,
     &linalg::DIALECT,
     &math::DIALECT,

@@ -30,9 +30,13 @@ pub fn attrs_list(cx: &Context, dicts: Vec<Attr>) -> Option<Attr> {
     dicts.iter().any(|dict| dict.as_dict(cx).is_some_and(|entries| !entries.is_empty())).then(|| Attr::array(cx, dicts))
 }
 
-/// Checks a [`Function`]'s lists of attributes, and that its body takes its arguments.
-pub fn verify(op: Op, ir: &Body) -> Result<()> {
-    let (inputs, results) = op.interface::<dyn Function>(ir).map(|function| function.signature(ir)).unwrap_or_default();
+fn signature(op: Op, ir: &Body) -> (Types, Types) {
+    op.interface::<dyn Function>(ir).map(|function| function.signature(ir)).unwrap_or_default()
+}
+
+/// Checks a [`Function`]'s lists of attributes.
+pub fn verify_attrs(op: Op, ir: &Body) -> Result<()> {
+    let (inputs, results) = signature(op, ir);
     for (list, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
         let Some(dicts) = op.attr(ir, list).and_then(|dicts| dicts.as_array(ir)) else { continue };
         ensure!(dicts.len() == count, "needs {count} dictionaries in '{list}', not {}", dicts.len());
@@ -43,8 +47,14 @@ pub fn verify(op: Op, ir: &Body) -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+/// Checks a [`Function`]'s lists of attributes, and that its body takes its arguments.
+pub fn verify(op: Op, ir: &Body) -> Result<()> {
+    verify_attrs(op, ir)?;
     if let Some(entry) = op.region(ir, 0).first_block(ir) {
-        let taken = entry.argument_types(ir);
+        let (inputs, taken) = (signature(op, ir).0, entry.argument_types(ir));
         ensure!(
             taken == inputs,
             "takes {}, but its first block takes {}",

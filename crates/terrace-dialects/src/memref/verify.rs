@@ -6,6 +6,10 @@ use terrace_ir::Strided;
 pub fn allocation(op: Op, ir: &Body) -> Result<()> {
     let ty = op.result(ir, 0).ty(ir);
     shaped::verify_dynamic_sizes(ir, ty, op.group_range(ir, Alloc::DYNAMIC_SIZES).len())?;
+    layout_symbols(ir, ty, op.group_range(ir, Alloc::SYMBOL_OPERANDS).len())
+}
+
+pub fn layout_symbols(ir: &Body, ty: Type, given: usize) -> Result<()> {
     let wanted = match ty.layout(ir).map(|layout| layout.data(ir)) {
         Some(AttrData::AffineMap(map)) => map.symbols as usize,
         Some(AttrData::Strided(layout)) => {
@@ -13,7 +17,6 @@ pub fn allocation(op: Op, ir: &Body) -> Result<()> {
         }
         _ => 0,
     };
-    let given = op.group_range(ir, Alloc::SYMBOL_OPERANDS).len();
     ensure!(given == wanted, "needs {wanted} values for the symbols of its layout, not {given}");
     Ok(())
 }
