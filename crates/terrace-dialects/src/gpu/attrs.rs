@@ -83,7 +83,7 @@ dialect! {
     /// Puts a loop of an `scf.parallel` on a processor: `map` gives the trip from its id, and `bound` its count from
     /// that of the trips.
     attr ParallelLoopDimMapping("loop_dim_map") {
-        params { processor: Processor, map: Map, bound: Map }
+        params { processor: Processor, map: BareMap, bound: BareMap }
         format "`<` struct(params) `>`"
     }
 
@@ -144,6 +144,13 @@ kinds! {
     pub Sizes("an array<i32> of three sizes") -> [i64; 3] {
         read: |cx, attr| I32Array::read(cx, attr)?.try_into().ok(),
         make: |cx, sizes| I32Array::make(cx, &sizes),
+    }
+
+    pub BareMap("an affine map") -> &'a AffineMap {
+        read: Map::read,
+        make: Map::make,
+        parse: |p| Ok(Attr::affine_map(p.cx, p.affine_map()?)),
+        print: |p, attr| p.separated(attr.as_affine_map(p.ir), |p, map| write!(p, "{map}")),
     }
 
     pub Bits("64 bits") -> u64 {

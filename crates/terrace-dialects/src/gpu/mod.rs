@@ -148,8 +148,6 @@ fn triple(ir: &Body, op: Op, fields: [Field; 3]) -> Option<[Value; 3]> {
 macro_rules! launch_sizes {
     ($($view:ident),*) => {$(
         impl $view {
-            const GRID: [Field; 3] = [Self::GRID_SIZE_X, Self::GRID_SIZE_Y, Self::GRID_SIZE_Z];
-            const BLOCK: [Field; 3] = [Self::BLOCK_SIZE_X, Self::BLOCK_SIZE_Y, Self::BLOCK_SIZE_Z];
             const CLUSTER: [Field; 3] = [Self::CLUSTER_SIZE_X, Self::CLUSTER_SIZE_Y, Self::CLUSTER_SIZE_Z];
 
             /// How many blocks there are along x, y and z.
@@ -184,6 +182,9 @@ pub enum LaunchArguments {
 }
 
 impl Launch {
+    const GRID: [Field; 3] = [Self::GRID_SIZE_X, Self::GRID_SIZE_Y, Self::GRID_SIZE_Z];
+    const BLOCK: [Field; 3] = [Self::BLOCK_SIZE_X, Self::BLOCK_SIZE_Y, Self::BLOCK_SIZE_Z];
+
     pub fn arguments(self, ir: &Body, which: LaunchArguments) -> [Value; 3] {
         [0, 1, 2].map(|dim| self.body(ir).entry(ir).argument(ir, which as usize * 3 + dim))
     }
