@@ -1,5 +1,6 @@
 //! What both readers demand of a builtin type or attribute.
 
+use crate::dialect::{TensorEncoding, extension};
 use crate::{Attr, AttrData, Context, Result, Type, TypeData, ensure, error};
 
 const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
@@ -9,6 +10,17 @@ pub fn int_width(width: Option<u32>) -> Result<u32> {
     width
         .filter(|&width| width <= MAX_INT_WIDTH)
         .ok_or_else(|| error!("an integer type has at most {MAX_INT_WIDTH} bits"))
+}
+
+/// A ranked tensor, if its encoding suits its shape.
+pub fn tensor(cx: &Context, shape: Box<[i64]>, element: Type, encoding: Option<Attr>) -> Result<TypeData> {
+    if let Some(encoding) = encoding
+        && let AttrData::Dialect { def, .. } = encoding.data(cx)
+        && let Some(TensorEncoding(verify)) = extension(def.extensions)
+    {
+        verify(encoding, cx, &shape)?;
+    }
+    Ok(TypeData::Tensor { shape, element, encoding })
 }
 
 #[derive(Clone, Copy)]

@@ -6,13 +6,14 @@ pub mod check;
 pub mod chlo;
 mod dialect;
 mod lower;
+pub mod vhlo;
 
 pub use dialect::*;
 
 use terrace_rewrite::Plugin;
 
 pub static PLUGIN: Plugin = Plugin {
-    dialects: &[&DIALECT, &check::DIALECT, &chlo::DIALECT],
-    passes: &[&lower::LEGALIZE_TO_LINALG],
+    dialects: &[&DIALECT, &check::DIALECT, &chlo::DIALECT, &vhlo::DIALECT],
+    passes: &[&vhlo::LEGALIZE_TO_STABLEHLO, &vhlo::LEGALIZE_TO_VHLO, &vhlo::TO_VERSION, &lower::LEGALIZE_TO_LINALG],
     lowering: &["stablehlo-legalize-to-linalg"],
 };

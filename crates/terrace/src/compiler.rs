@@ -4,6 +4,7 @@ use terrace_ir::dialect::Registry;
 use terrace_ir::text::ParseOptions;
 use terrace_ir::{Body, Context, Result, Symbols, bytecode, error};
 use terrace_rewrite::{PassDef, Pipeline, Plugin};
+use terrace_stablehlo::vhlo;
 
 static CORE_DIALECTS: Plugin = Plugin { dialects: terrace_dialects::DIALECTS, passes: &[], lowering: &[] };
 
@@ -56,10 +57,13 @@ impl Compiler {
         Ok(module)
     }
 
-    /// Reads and verifies the contents of a file, which may be text or bytecode.
+    /// Reads and verifies the contents of a file, which may be text, bytecode or a portable artifact of StableHLO.
     pub fn read(&self, cx: &Context, name: &str, file: Vec<u8>, options: &ParseOptions) -> Result<Body> {
         if !bytecode::is_bytecode(&file) {
             return self.parse(cx, name, text_of(name, file)?, options);
+        }
+        if vhlo::is_artifact(&file) {
+            return vhlo::deserialize(cx, &self.registry, name, file, options);
         }
         let module = bytecode::read(cx, &self.registry, name, &file.into(), options)?;
         terrace_ir::verify(&module, &Symbols::default())?;

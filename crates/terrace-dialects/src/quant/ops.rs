@@ -14,7 +14,7 @@ constraints! {
 
 dialect! {
     /// Integers that stand for real numbers, and the casts to and from them.
-    quant { parts [super::types] }
+    quant { parts [super::types] extensions [super::bytecode::LAYOUTS] }
 
     family Cast {
         format "$input attr-dict `:` type($input) `to` type($result)"

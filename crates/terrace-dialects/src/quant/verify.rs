@@ -22,6 +22,10 @@ fn storage(Storage { width, is_signed, min, max }: Storage) -> Result<()> {
 
 pub fn uniform(ty: Uniform, cx: &Context) -> Result<()> {
     storage(ty.storage(cx))?;
+    let (kind, scales) = (float_kind(cx, ty.expressed(cx))?, ty.scales(cx));
+    scales.iter().try_for_each(|&each| scale(each, kind))?;
+    let counts_agree = scales.len() == ty.zero_points(cx).len() && !scales.is_empty();
+    ensure!(counts_agree, "a quantized type needs one or more scales, and a zero point for each");
     ensure!(ty.axis(cx).is_none_or(|axis| axis >= 0), "the axis of a quantized type cannot be negative");
     for (dim, size) in ty.blocks(cx).into_iter().flat_map(|blocks| blocks.sizes) {
         ensure!(dim >= 0 && size > 0, "blocks cannot have size {size} along dimension {dim}");

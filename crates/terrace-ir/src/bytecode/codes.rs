@@ -62,7 +62,7 @@ numbered! {
     /// The builtin types that are not kept as text.
     ty: u64 [
         INT INDEX FUNCTION BF16 F16 F32 F64 F80 F128 COMPLEX MEMREF MEMREF_IN_SPACE NONE TENSOR ENCODED_TENSOR TUPLE
-        UNRANKED_MEMREF UNRANKED_MEMREF_IN_SPACE UNRANKED_TENSOR VECTOR SCALABLE_VECTOR
+        UNRANKED_MEMREF UNRANKED_MEMREF_IN_SPACE UNRANKED_TENSOR VECTOR SCALABLE_VECTOR TF32
     ]
 }
 
@@ -70,6 +70,25 @@ numbered! {
 pub const FLOATS: [crate::num::FloatKind; 6] = {
     use crate::num::FloatKind::*;
     [BF16, F16, F32, F64, F80, F128]
+};
+
+/// The floats from [`ty::TF32`] on, which MLIR 22 keeps as text and later releases do not.
+pub const LATER_FLOATS: [crate::num::FloatKind; 12] = {
+    use crate::num::FloatKind::*;
+    [
+        TF32,
+        F8E5M2,
+        F8E4M3,
+        F8E4M3FN,
+        F8E5M2FNUZ,
+        F8E4M3FNUZ,
+        F8E4M3B11FNUZ,
+        F8E3M4,
+        F4E2M1FN,
+        F6E2M3FN,
+        F6E3M2FN,
+        F8E8M0FNU,
+    ]
 };
 
 pub const SIGNEDNESS: [crate::Signedness; 3] = {

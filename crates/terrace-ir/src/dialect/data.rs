@@ -27,6 +27,9 @@ pub type AttrDef = DataDef<Attr>;
 
 identity_by_address!(DataDef<H>, H);
 
+/// Under an attribute's `extensions`: checks the shape of a tensor that has it as its encoding.
+pub struct TensorEncoding(pub fn(Attr, &Context, &[i64]) -> Result<()>);
+
 pub enum DataSyntax<H> {
     Format(&'static [Element]),
     Custom(ParseData<H>, fn(H, &mut Printer)),
@@ -53,7 +56,7 @@ impl<H> DataDef<H> {
     }
 
     /// Checks the parameters, and then what they make.
-    pub(crate) fn check(&self, cx: &Context, handle: H, params: &[Option<Attr>]) -> Result<()> {
+    pub fn check(&self, cx: &Context, handle: H, params: &[Option<Attr>]) -> Result<()> {
         for (field, param) in self.params.iter().zip(params) {
             match param {
                 Some(param) => {

@@ -10,7 +10,7 @@ mod interface;
 mod registry;
 mod traits;
 
-pub use data::{AttrDef, AttrView, DataDef, DataSyntax, EnumDef, TypeDef, TypeView};
+pub use data::{AttrDef, AttrView, DataDef, DataSyntax, EnumDef, TensorEncoding, TypeDef, TypeView};
 pub use descriptor::*;
 pub use effects::{Effect, EffectKind, MemoryEffects, Speculation};
 pub use fold::{Folded, Folder};

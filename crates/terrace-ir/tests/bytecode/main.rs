@@ -53,6 +53,18 @@ fn a_newer_version_is_named_with_ours() {
 }
 
 #[test]
+fn each_version_that_is_written_reads_back() {
+    let ir = module(SAMPLES[0]);
+    let options = PrintOptions { locations: true, ..PrintOptions::default() };
+    for version in 0..=bytecode::VERSION {
+        let file = bytecode::write_with(&ir, &bytecode::WriteOptions { version, producer: "us", ..Default::default() })
+            .unwrap();
+        assert_eq!((u64::from(file[4] >> 1), bytecode::producer(&file)), (version, Some("us")));
+        assert_eq!(print(&read(file).unwrap(), &options), print(&ir, &options));
+    }
+}
+
+#[test]
 fn nesting_beyond_the_limit_is_refused() {
     let mut ir = module("");
     let deep = (0..20 * MAX_NESTING).fold(Attr::UNIT, |inner, _| Attr::array(&ir, [inner]));
@@ -87,7 +99,7 @@ proptest! {
     }
 
     #[test]
-    fn any_damage_gives_a_module_or_an_error(
+    fn any_damage_gives_an_error_or_a_module_that_round_trips(
         sample in 0..SAMPLES.len(),
         damage in prop::collection::vec(any::<(usize, u8)>(), 1..4),
     ) {
@@ -96,8 +108,12 @@ proptest! {
         damage.into_iter().for_each(|(at, byte)| file[at % length] = byte);
         match read(file) {
             Ok(ir) => {
-                let options = PrintOptions { generic: true, elide_above: Some(100), ..PrintOptions::default() };
-                prop_assert!(print(&ir, &options).contains("builtin.module"));
+                let options = PrintOptions { generic: true, locations: true, ..PrintOptions::default() };
+                let text = print(&ir, &options);
+                prop_assert_eq!(&print(&read(bytecode::write(&ir).unwrap()).unwrap(), &options), &text);
+                let cx = Context::new();
+                let parsed = parse(&cx, &Registry::new([]), "in.mlir", text.clone(), &LOOSE);
+                prop_assert_eq!(parsed.map(|ir| print(&ir, &options)).map_err(|error| error.render(&cx)), Ok(text));
             }
             Err(error) => prop_assert!(error.contains("error: "), "{error}"),
         }

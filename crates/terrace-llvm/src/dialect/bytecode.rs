@@ -1,8 +1,8 @@
 //! Where bytecode holds something other than what the declarations imply.
 
-use terrace_ir::Type;
 use terrace_ir::bytecode::Encoding::{self, Bool, Keyword, List, Number, Optional, OptionalNumber, Required, String};
-use terrace_ir::bytecode::{AttrEncodings, PropertyEncodings};
+use terrace_ir::bytecode::{Layout, Layouts, PropertyEncodings};
+use terrace_ir::{Attr, Type, layouts};
 
 pub const OVERFLOW: PropertyEncodings = PropertyEncodings(&[("overflowFlags", FLAGS)]);
 pub const NO_WRAP: PropertyEncodings = PropertyEncodings(&[("noWrapFlags", FLAGS)]);
@@ -34,56 +34,52 @@ pub fn operation_name(number: u16) -> Option<&'static str> {
     }
 }
 
-macro_rules! attr_encodings {
-    ($($name:ident = $code:literal { $($param:ident: $encoding:expr),* $(,)? })*) => {
-        $(pub const $name: AttrEncodings = AttrEncodings($code, &[$((stringify!($param), $encoding)),*]);)*
-    };
-}
+pub const LAYOUTS: Layouts = Layouts { types: &[], attrs: ATTRS };
 
-attr_encodings! {
-    DI_BASIC_TYPE = 0 { tag: TAG, name: String, sizeInBits: NUMBER, encoding: ENCODING }
-    DI_COMPILE_UNIT = 1 {
+const ATTRS: &[Layout<Attr>] = layouts! {
+    "di_basic_type" = 0 { tag: TAG, name: String, sizeInBits: NUMBER, encoding: ENCODING }
+    "di_compile_unit" = 1 {
         id: Required, sourceLanguage: LANGUAGE, file: Required, producer: Optional, isOptimized: Bool,
         emissionKind: NUMBER, nameTableKind: NUMBER,
     }
-    DI_COMPOSITE_TYPE = 2 {
+    "di_composite_type" = 2 {
         recId: Optional, isRecSelf: Bool, tag: TAG, name: Optional, file: Optional, line: NUMBER, scope: Optional,
         baseType: Optional, flags: FLAGS, sizeInBits: NUMBER, alignInBits: NUMBER, dataLocation: Optional,
         rank: Optional, allocated: Optional, associated: Optional, elements: NODES,
     }
-    DI_DERIVED_TYPE = 3 {
+    "di_derived_type" = 3 {
         tag: TAG, name: Optional, baseType: Optional, sizeInBits: NUMBER, alignInBits: NUMBER, offsetInBits: NUMBER,
         dwarfAddressSpace: OptionalNumber(Type::I64), extraData: Optional,
     }
-    DI_OPERATION = 4 { opcode: Keyword(operation_name), arguments: List(&NUMBER) }
-    DI_EXPRESSION = 5 { operations: NODES }
-    DI_FILE = 6 { name: String, directory: String }
-    DI_GLOBAL_VARIABLE = 7 {
+    "di_expression_elem" = 4 { opcode: Keyword(operation_name), arguments: List(&NUMBER) }
+    "di_expression" = 5 { operations: NODES }
+    "di_file" = 6 { name: String, directory: String }
+    "di_global_variable" = 7 {
         scope: Optional, name: Optional, linkageName: Optional, file: Required, line: NUMBER, type: Required,
         isLocalToUnit: Bool, isDefined: Bool, alignInBits: NUMBER,
     }
-    DI_GLOBAL_VARIABLE_EXPRESSION = 8 { var: Required, expr: Optional }
-    DI_IMPORTED_ENTITY = 9 {
+    "di_global_variable_expression" = 8 { var: Required, expr: Optional }
+    "di_imported_entity" = 9 {
         tag: TAG, scope: Required, entity: Required, file: Optional, line: NUMBER, name: Optional, elements: NODES,
     }
-    DI_LABEL = 10 { scope: Required, name: Optional, file: Optional, line: NUMBER }
-    DI_LEXICAL_BLOCK = 11 { scope: Required, file: Optional, line: NUMBER, column: NUMBER }
-    DI_LEXICAL_BLOCK_FILE = 12 { scope: Required, file: Optional, discriminator: NUMBER }
-    DI_LOCAL_VARIABLE = 13 {
+    "di_label" = 10 { scope: Required, name: Optional, file: Optional, line: NUMBER }
+    "di_lexical_block" = 11 { scope: Required, file: Optional, line: NUMBER, column: NUMBER }
+    "di_lexical_block_file" = 12 { scope: Required, file: Optional, discriminator: NUMBER }
+    "di_local_variable" = 13 {
         scope: Required, name: Optional, file: Optional, line: NUMBER, arg: NUMBER, alignInBits: NUMBER, type: Optional,
         flags: FLAGS,
     }
-    DI_NAMESPACE = 14 { name: Optional, scope: Optional, exportSymbols: Bool }
-    DI_SUBPROGRAM = 15 {
+    "di_namespace" = 14 { name: Optional, scope: Optional, exportSymbols: Bool }
+    "di_subprogram" = 15 {
         recId: Optional, isRecSelf: Bool, id: Optional, compileUnit: Optional, scope: Optional, name: Optional,
         linkageName: Optional, file: Optional, line: NUMBER, scopeLine: NUMBER, subprogramFlags: FLAGS, type: Optional,
         retainedNodes: NODES, annotations: NODES,
     }
-    DI_SUBRANGE = 16 { count: Optional, lowerBound: Optional, upperBound: Optional, stride: Optional }
-    DI_SUBROUTINE_TYPE = 17 { callingConvention: CONVENTION, types: NODES }
-    LOOP_ANNOTATION = 18 {
+    "di_subrange" = 16 { count: Optional, lowerBound: Optional, upperBound: Optional, stride: Optional }
+    "di_subroutine_type" = 17 { callingConvention: CONVENTION, types: NODES }
+    "loop_annotation" = 18 {
         disableNonforced: Optional, vectorize: Optional, interleave: Optional, unroll: Optional, unrollAndJam: Optional,
         licm: Optional, distribute: Optional, pipeline: Optional, peeled: Optional, unswitch: Optional,
         mustProgress: Optional, isVectorized: Optional, startLoc: Optional, endLoc: Optional, parallelAccesses: NODES,
     }
-}
+};

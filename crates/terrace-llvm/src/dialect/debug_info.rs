@@ -1,7 +1,7 @@
 //! The attributes that describe the source program to a debugger.
 
 use super::syntax::attrs as syntax;
-use super::{DIALECT, Nodes, U64, bytecode};
+use super::{DIALECT, Nodes, U64};
 use std::marker::PhantomData;
 use terrace_ir::dialect::EnumDef;
 use terrace_ir::prelude::*;
@@ -94,7 +94,6 @@ dialect! {
         params { opcode: DwarfOperation, arguments: Array }
         parse syntax::parse_operation
         print syntax::print_operation
-        extensions bytecode::DI_OPERATION
     }
 
     /// How to compute a variable's value or place.
@@ -102,7 +101,6 @@ dialect! {
         params { operations: ArrayOf<DiOperation> }
         parse syntax::parse_expression
         print syntax::print_expression
-        extensions bytecode::DI_EXPRESSION
     }
 
     /// The type of nothing, such as the result of a function that has none.
@@ -113,7 +111,6 @@ dialect! {
         params { name: Str, directory: Str }
         format "`<` $name `in` $directory `>`"
         alias "di_file"
-        extensions bytecode::DI_FILE
     }
 
     /// A source file with all that it includes.
@@ -125,7 +122,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_compile_unit"
-        extensions bytecode::DI_COMPILE_UNIT
     }
 
     /// A type that has no parts.
@@ -133,7 +129,6 @@ dialect! {
         params { tag: DwarfTag?, name: Str, sizeInBits: U64 = 0, encoding: DwarfEncoding? }
         format "`<` struct(params) `>`"
         alias "di_basic_type"
-        extensions bytecode::DI_BASIC_TYPE
     }
 
     /// A pointer to, a name for, or a member of another type.
@@ -144,7 +139,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_derived_type"
-        extensions bytecode::DI_DERIVED_TYPE
     }
 
     /// A record, an array or an enum. Inside itself it is referred to by its `recId`.
@@ -157,7 +151,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_composite_type"
-        extensions bytecode::DI_COMPOSITE_TYPE
     }
 
     /// Fortran's type of strings.
@@ -175,14 +168,12 @@ dialect! {
         params { callingConvention: DwarfConvention?, types: Nodes? }
         format "`<` struct(params) `>`"
         alias "di_subroutine_type"
-        extensions bytecode::DI_SUBROUTINE_TYPE
     }
 
     /// The bounds of one dimension of an array.
     attr DiSubrange("di_subrange") {
         params { count: AnyAttr?, lowerBound: AnyAttr?, upperBound: AnyAttr?, stride: AnyAttr? }
         format "`<` struct(params) `>`"
-        extensions bytecode::DI_SUBRANGE
     }
 
     /// The bounds of every dimension of an array whose rank is not known.
@@ -201,7 +192,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_subprogram"
-        extensions bytecode::DI_SUBPROGRAM
     }
 
     /// A scope inside a function.
@@ -209,7 +199,6 @@ dialect! {
         params { scope: AnyAttr, file: DiFile?, line: U64 = 0, column: U64 = 0 }
         format "`<` struct(params) `>`"
         alias "di_lexical_block"
-        extensions bytecode::DI_LEXICAL_BLOCK
     }
 
     /// A part of a scope that lies in another file.
@@ -217,7 +206,6 @@ dialect! {
         params { scope: AnyAttr, file: DiFile?, discriminator: U64 }
         format "`<` struct(params) `>`"
         alias "di_lexical_block_file"
-        extensions bytecode::DI_LEXICAL_BLOCK_FILE
     }
 
     /// A namespace.
@@ -225,7 +213,6 @@ dialect! {
         params { name: Str?, scope: AnyAttr?, exportSymbols: Bool }
         format "`<` struct(params) `>`"
         alias "di_namespace"
-        extensions bytecode::DI_NAMESPACE
     }
 
     /// A module of the source language.
@@ -253,7 +240,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_imported_entity"
-        extensions bytecode::DI_IMPORTED_ENTITY
     }
 
     /// A variable or argument of a function.
@@ -264,7 +250,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_local_variable"
-        extensions bytecode::DI_LOCAL_VARIABLE
     }
 
     /// A variable outside any function.
@@ -275,7 +260,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "di_global_variable"
-        extensions bytecode::DI_GLOBAL_VARIABLE
     }
 
     /// A global variable, and how to compute its place.
@@ -283,7 +267,6 @@ dialect! {
         params { var: DiGlobalVariable, expr: DiExpression? }
         format "`<` struct(params) `>`"
         alias "di_global_variable_expression"
-        extensions bytecode::DI_GLOBAL_VARIABLE_EXPRESSION
     }
 
     /// A label in a function.
@@ -291,7 +274,6 @@ dialect! {
         params { scope: AnyAttr, name: Str?, file: DiFile?, line: U64 = 0 }
         format "`<` struct(params) `>`"
         alias "di_label"
-        extensions bytecode::DI_LABEL
     }
 
     /// A note on a function.

@@ -77,7 +77,6 @@ dialect! {
         }
         format "`<` struct(params) `>`"
         alias "loop_annotation"
-        extensions [super::bytecode::LOOP_ANNOTATION]
     }
 
     /// Hints on vectorizing a loop.

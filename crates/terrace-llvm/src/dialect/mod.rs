@@ -38,6 +38,7 @@ terrace_ir::dialect! {
     llvm {
         materialize fold::materialize
         implements [terrace_rewrite::Inline]
+        extensions [bytecode::LAYOUTS]
         parts [types, attrs, metadata, debug_info, arithmetic, memory, control, symbols, intrinsics, vector_intrinsics]
     }
 }

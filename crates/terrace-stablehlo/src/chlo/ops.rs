@@ -4,7 +4,7 @@ use terrace_ir::prelude::*;
 
 dialect! {
     /// What front ends write that StableHLO has no single op for: special functions, and implicit broadcasts.
-    chlo { materialize super::materialize }
+    chlo { materialize super::materialize extensions [super::LAYOUTS] }
 
     enum Direction("comparison_direction") [EQ, NE, GE, GT, LE, LT] { format "$value" }
     enum CompareType("comparison_type") [NOTYPE, FLOAT, TOTALORDER, SIGNED, UNSIGNED] { format "$value" }

@@ -33,6 +33,7 @@ dialect! {
     attr Bounds("bounds") {
         params { bounds: ListOf<syntax::Size> = Vec::new() }
         format "`<` ($bounds^)? `>`"
+        extensions [terrace_ir::dialect::TensorEncoding(super::bounds_fit)]
     }
 
     /// An older spelling, which is read as `bounds`.

@@ -1,6 +1,7 @@
 //! The ops of StableHLO 1.17, their syntax and their verifiers.
 
 mod attrs;
+pub(crate) mod bytecode;
 mod communication;
 mod dynamic;
 mod elementwise;
@@ -18,7 +19,8 @@ pub use elementwise::*;
 pub use legacy::*;
 pub use numeric::*;
 pub use ops::*;
-pub(crate) use types::is_quantized;
+pub(crate) use syntax::Size as Bound;
+pub(crate) use types::{bounds_fit, is_quantized};
 pub(crate) use verify::window::Window;
 pub(crate) use verify::{first_operand_type, named, one};
 

@@ -11,6 +11,7 @@ dialect! {
     stablehlo {
         parts [super::attrs, super::communication, super::dynamic, super::elementwise, super::legacy, super::numeric]
         materialize super::materialize
+        extensions [super::bytecode::LAYOUTS]
     }
 
     family Inferred { traits [Pure] compatible compatible }

@@ -53,14 +53,24 @@ fn bounds(cx: &Context, ty: Type) -> impl Iterator<Item = i64> {
     declared.into_iter().flatten().chain(std::iter::repeat(DYNAMIC))
 }
 
+pub fn bounds_fit(bounds: Attr, cx: &Context, shape: &[i64]) -> Result<()> {
+    let bounds = super::Bounds::wrap(bounds).bounds(cx);
+    ensure!(bounds.len() == shape.len(), "a tensor of rank {} cannot have {} bounds", shape.len(), bounds.len());
+    match shape.iter().zip(bounds).position(|(&size, bound)| size != DYNAMIC && bound != DYNAMIC) {
+        Some(dim) => bail!("dimension {dim} has a static size, so its bound must be '?'"),
+        None => Ok(()),
+    }
+}
+
 fn is_bounded(cx: &Context, ty: Type) -> bool {
-    ty.shape(cx).iter().zip(bounds(cx, ty)).all(|(&size, bound)| size != DYNAMIC || bound != DYNAMIC)
+    let mut open = ty.shape(cx).iter().zip(bounds(cx, ty)).filter(|&(&size, _)| size == DYNAMIC);
+    open.next().is_none_or(|(_, bound)| bound != DYNAMIC) && open.next().is_none()
 }
 
 constraints! {
     pub Tensor("a ranked tensor of booleans or numbers") = |ty, cx| holds(cx, ty, ANY);
     pub StaticTensor("a tensor of static shape") = |ty, cx| holds(cx, ty, ANY) && ty.has_static_shape(cx);
-    pub BoundedTensor("a tensor whose sizes are static or bounded") = |ty, cx| holds(cx, ty, ANY) && is_bounded(cx, ty);
+    pub BoundedTensor("a tensor whose sizes are static, but for one that is bounded") = |ty, cx| holds(cx, ty, ANY) && is_bounded(cx, ty);
     pub Scalar("a tensor of rank 0") = |ty, cx| holds(cx, ty, ANY) && ty.rank(cx) == 0;
     pub Bools("a tensor of i1") = |ty, cx| holds(cx, ty, BOOL);
     pub Ints("a tensor of integers") = |ty, cx| holds(cx, ty, INT);

@@ -23,6 +23,9 @@ pub struct Opt {
     /// Write bytecode rather than text
     #[arg(long, conflicts_with = "split_input_file")]
     emit_bytecode: bool,
+    /// The version of the bytecode, for an older reader
+    #[arg(long, value_name = "N", requires = "emit_bytecode")]
+    emit_bytecode_version: Option<u64>,
     /// Print every op in the generic form
     #[arg(long)]
     mlir_print_op_generic: bool,
@@ -88,7 +91,8 @@ impl Opt {
         };
         self.passes.run(pipeline, &mut module, &options, streams)?;
         if self.emit_bytecode {
-            bytecode::write(&module)
+            let version = self.emit_bytecode_version.unwrap_or(bytecode::VERSION);
+            bytecode::write_with(&module, &bytecode::WriteOptions { version, ..Default::default() })
         } else {
             Ok((terrace_ir::text::print(&module, &options) + "\n").into_bytes())
         }

@@ -1,6 +1,7 @@
 //! Runs every `.mlir` file under a crate's `tests` folder, and those in `examples`, in this one process, along with
 //! the tests of compiled code that a file cannot hold.
 
+mod artifacts;
 mod calls;
 mod kernels;
 
@@ -33,7 +34,9 @@ fn every_op_round_trips(files: &[PathBuf]) -> Result<(), String> {
         texts.map(|text| String::from_utf8(command(&generic, text.as_bytes()).stdout).unwrap()).collect();
     let used: std::collections::HashSet<&str> = printed.split('"').collect();
     let compiler = Compiler::new();
-    let ops = compiler.registry().dialects().iter().flat_map(|dialect| dialect.ops());
+    // Those of VHLO are made from those of StableHLO, in `artifacts`.
+    let dialects = compiler.registry().dialects().iter().filter(|dialect| dialect.name != "vhlo");
+    let ops = dialects.flat_map(|dialect| dialect.ops());
     let missing: Vec<_> = ops.map(|op| op.name).filter(|name| !used.contains(name)).collect();
     if missing.is_empty() { Ok(()) } else { Err(format!("in no round-trip file: {}", missing.join(", "))) }
 }
@@ -46,6 +49,7 @@ fn main() {
         Trial::test(name, move || Ok(terrace_filecheck::run_file(&path, &command)?))
     };
     let mut trials: Vec<Trial> = files.iter().map(file_trial).collect();
+    trials.push(artifacts::trial(&files));
     trials.push(Trial::test("every_op_round_trips", move || Ok(every_op_round_trips(&files)?)));
     trials.extend(kernels::trials().into_iter().chain(calls::trials()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -14,7 +14,7 @@ impl Reader<'_> {
     pub(super) fn attr_at(&mut self, index: u64) -> Result<Attr> {
         let decode = |r: &mut Self, dialect: &str| match dialect {
             "builtin" => r.builtin_attr(),
-            _ => r.dialect_attr(dialect),
+            _ => r.laid_out(dialect, "attributes"),
         };
         self.resolve(("attribute", index), |r| &mut r.attrs, |p| p.attr(), decode)
     }
@@ -52,25 +52,16 @@ impl Reader<'_> {
                 AttrData::SymbolRef(std::iter::once(root).chain(rest).collect())
             }
             attr::TYPE => AttrData::Type(self.ty()?),
-            attr::INT => {
-                let ty = self.ty()?;
-                let width = ty.width(cx).filter(|_| ty.is_int_or_index(cx));
-                AttrData::Int(self.int(width.ok_or_else(|| error!("expected an integer's type"))?)?, ty)
-            }
-            attr::FLOAT => {
-                let kind = self.ty()?.float_kind(cx).ok_or_else(|| error!("expected a float's type"))?;
-                let bits = self.int(kind.width())?.to_u128().unwrap_or_default();
-                return Ok(Attr::float(cx, Float::from_bits(kind, bits)));
-            }
+            attr::INT | attr::FLOAT => return self.ty().and_then(|ty| self.scalar(ty)),
             attr::DENSE_RESOURCE => {
                 let (ty, index) = (self.ty()?, self.number()?);
                 ensure!(ty.is_shaped(cx), "a dense_resource needs a shaped type");
                 AttrData::DenseResource { ty, name: *entry(&self.resources, index, "resource")? }
             }
             attr::DENSE_ARRAY => self.dense_array()?,
-            attr::DENSE => return Attr::from_packed(cx, self.constant_type(true)?, self.blob()?),
+            attr::DENSE => return self.ty().and_then(|ty| self.dense(ty)),
             attr::DENSE_STRINGS => {
-                let (ty, is_splat) = (self.constant_type(false)?, self.number()? != 0);
+                let (ty, is_splat) = (self.ty().and_then(|ty| self.constant_type(ty, false))?, self.number()? != 0);
                 let count = if is_splat { 1 } else { ty.element_count(cx).unwrap_or(i64::MAX) as u64 };
                 let strings = self.repeat(count, |r| Ok(Attr::bytes(cx, r.string()?.into(), Type::NONE)))?;
                 AttrData::DenseStrings { ty, strings }
@@ -93,8 +84,21 @@ impl Reader<'_> {
         Ok(Attr::dict(self.cx, entries))
     }
 
-    fn constant_type(&mut self, of_numbers: bool) -> Result<Type> {
-        let ty = well_formed::constant_type(self.cx, self.ty()?)?;
+    /// An integer or a float of type `ty`.
+    pub(super) fn scalar(&mut self, ty: Type) -> Result<Attr> {
+        let bits = self.int(ty.width(self.cx).ok_or_else(|| error!("expected a number's type"))?)?;
+        Ok(match ty.float_kind(self.cx) {
+            Some(kind) => Attr::float(self.cx, Float::from_bits(kind, bits.to_u128().unwrap_or_default())),
+            None => Attr::new(self.cx, AttrData::Int(bits, ty)),
+        })
+    }
+
+    pub(super) fn dense(&mut self, ty: Type) -> Result<Attr> {
+        Attr::from_packed(self.cx, self.constant_type(ty, true)?, self.blob()?)
+    }
+
+    fn constant_type(&self, ty: Type, of_numbers: bool) -> Result<Type> {
+        let ty = well_formed::constant_type(self.cx, ty)?;
         let holds_numbers = Dense::element_size(self.cx, ty.element(self.cx)).is_some();
         ensure!(holds_numbers == of_numbers, "a constant's elements are not of its type");
         Ok(ty)

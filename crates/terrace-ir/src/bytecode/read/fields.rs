@@ -1,11 +1,11 @@
-//! The properties of ops and the parameters of dialects' attributes, as their descriptors lay them out.
+//! The properties of ops and the parameters of dialects' types and attributes, as their descriptors lay them out.
 
 use super::Reader;
 use super::input::entry;
 use super::tables::OpName;
-use crate::bytecode::{AttrEncodings, Encoding};
+use crate::bytecode::encoding::{Encoding, Handle, Layout, position_of};
 use crate::dialect::{Presence, UNREGISTERED};
-use crate::kind::{I32Array, Kind};
+use crate::kind::{I32Array, I64Array, Kind};
 use crate::{Attr, Name, NamedAttr, OpState, Result, Type, bail, ensure, error};
 
 /// What earlier releases called an attribute, and its name now.
@@ -48,21 +48,32 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn dialect_attr(&mut self, dialect: &str) -> Result<Attr> {
+    /// A type or an attribute of a dialect.
+    pub(super) fn laid_out<H: Handle>(&mut self, name: &str, what: &str) -> Result<H> {
         let code = self.number()?;
-        let defs = self.registry.dialect(dialect).into_iter().flat_map(|dialect| dialect.attrs());
-        let known = defs.filter_map(|def| Some((def, AttrEncodings::of(def)?))).find(|known| known.1.0 == code);
-        let Some((def, encodings)) = known else {
-            bail!("the encoding number {code} of the attributes of the dialect '{dialect}' is not known");
+        let find = |dialect| Some((dialect, H::layouts(dialect).iter().find(|layout| layout.code() == code)?));
+        let Some((dialect, layout)) = self.registry.dialect(name).and_then(find) else {
+            bail!("the encoding number {code} of the {what} of the dialect '{name}' is not known");
         };
-        let mut params = vec![None; def.params.len()];
-        for (position, encoding) in encodings.params(def) {
-            let is_required_list =
-                matches!((encoding, def.params[position].presence), (Encoding::List(_), Presence::Required));
-            params[position] = self.field(encoding)?.or_else(|| is_required_list.then(|| Attr::array(self.cx, [])));
-        }
-        let attr = def.instance(self.cx, &params);
-        def.check(self.cx, attr, attr.params(self.cx)).map(|()| attr)
+        let handle = match *layout {
+            Layout::Params(_, name, fields) => {
+                let def = H::def_named(dialect, name).expect("a layout names something of its dialect");
+                let mut params = vec![None; def.params.len()];
+                for &(param, encoding) in fields {
+                    let position = position_of(def, param);
+                    let is_required_list =
+                        matches!((encoding, def.params[position].presence), (Encoding::List(_), Presence::Required));
+                    params[position] =
+                        self.field(encoding)?.or_else(|| is_required_list.then(|| Attr::array(self.cx, [])));
+                }
+                H::instance(def, self.cx, &params)
+            }
+            Layout::Custom { fields, join, .. } => {
+                let fields: Vec<_> = fields.iter().map(|&encoding| self.field(encoding)).collect::<Result<_>>()?;
+                join(self.cx, &fields).ok_or_else(|| error!("these fields make none of the {what} of '{name}'"))?
+            }
+        };
+        handle.parts(self.cx).map_or(Ok(()), |(def, params)| def.check(self.cx, handle, params)).map(|()| handle)
     }
 
     fn field(&mut self, encoding: Encoding) -> Result<Option<Attr>> {
@@ -87,7 +98,20 @@ impl Reader<'_> {
             Encoding::String => Some(Attr::bytes(self.cx, self.string()?.into(), Type::NONE)),
             Encoding::Bool => Some(Attr::bool(self.byte()? != 0)),
             Encoding::List(_) if self.byte()? == 0 => None,
-            Encoding::List(&item) => {
+            Encoding::Group(items) => {
+                let items: Vec<_> = items.iter().map(|&item| self.field(item)).collect::<Result<_>>()?;
+                Some(Attr::array(self.cx, items.into_iter().flatten()))
+            }
+            Encoding::Guarded(&flag) => (self.field(flag)? == Some(Attr::TRUE)).then(|| self.attr()).transpose()?,
+            Encoding::Signed => Some(Attr::int(self.cx, Type::I64, self.signed()?)),
+            Encoding::SignedArray => Some(I64Array::make(self.cx, &self.list::<_, Vec<_>>(Self::signed)?)),
+            Encoding::Double => Some(self.scalar(Type::F64)?),
+            Encoding::Type => Some(self.ty()?.to_attr(self.cx)),
+            Encoding::Constant { to_builtin, .. } => {
+                let ty = to_builtin(self.cx, self.ty()?).ok_or_else(|| error!("no constant has this type"))?;
+                Some(if ty.is_shaped(self.cx) { self.dense(ty)? } else { self.scalar(ty)? })
+            }
+            Encoding::List(&item) | Encoding::Counted(&item) => {
                 let items: Vec<_> = self.list(|r| r.field(item))?;
                 Some(Attr::array(self.cx, items.into_iter().flatten()))
             }

@@ -1,7 +1,7 @@
 //! Builtin types.
 
 use super::Reader;
-use crate::bytecode::codes::{FLOATS, SIGNEDNESS, ty};
+use crate::bytecode::codes::{FLOATS, LATER_FLOATS, SIGNEDNESS, ty};
 use crate::well_formed::{self, Container};
 use crate::{Attr, DYNAMIC, Result, Type, TypeData, bail, ensure};
 
@@ -15,7 +15,9 @@ impl Reader<'_> {
     }
 
     fn encoded_type(&mut self, dialect: &str) -> Result<Type> {
-        ensure!(dialect == "builtin", "the encoding that the dialect '{dialect}' gives its types is not known");
+        if dialect != "builtin" {
+            return self.laid_out(dialect, "types");
+        }
         let code = self.number()?;
         let data = match code {
             ty::INT => {
@@ -29,11 +31,10 @@ impl Reader<'_> {
             ty::FUNCTION => TypeData::Function { inputs: self.list(Self::ty)?, results: self.list(Self::ty)? },
             ty::TUPLE => TypeData::Tuple(self.list(Self::ty)?),
             ty::COMPLEX => TypeData::Complex(self.element(Container::Complex)?),
-            ty::TENSOR | ty::ENCODED_TENSOR => TypeData::Tensor {
-                encoding: (code == ty::ENCODED_TENSOR).then(|| self.attr()).transpose()?,
-                shape: self.shape()?,
-                element: self.element(Container::Tensor)?,
-            },
+            ty::TENSOR | ty::ENCODED_TENSOR => {
+                let encoding = (code == ty::ENCODED_TENSOR).then(|| self.attr()).transpose()?;
+                well_formed::tensor(self.cx, self.shape()?, self.element(Container::Tensor)?, encoding)?
+            }
             ty::UNRANKED_TENSOR => TypeData::UnrankedTensor { element: self.element(Container::Tensor)? },
             ty::MEMREF | ty::MEMREF_IN_SPACE => {
                 let space = self.memory_space(code == ty::MEMREF_IN_SPACE)?;
@@ -47,6 +48,7 @@ impl Reader<'_> {
                 element: self.element(Container::MemRef)?,
             },
             ty::VECTOR | ty::SCALABLE_VECTOR => self.vector(code == ty::SCALABLE_VECTOR)?,
+            ty::TF32.. if let Some(&kind) = LATER_FLOATS.get((code - ty::TF32) as usize) => TypeData::Float(kind),
             _ => bail!("there is no builtin type of kind {code}"),
         };
         Ok(Type::new(self.cx, data))

@@ -3,9 +3,7 @@
 use super::{Entry, Output, Writer};
 use crate::affine::AffineMap;
 use crate::bytecode::codes::{FLOATS, SIGNEDNESS, attr, ty};
-use crate::bytecode::{AttrEncodings, Encoding};
-use crate::dialect::AttrDef;
-use crate::num::Int;
+use crate::bytecode::encoding::Handle;
 use crate::text::Printer;
 use crate::{Attr, AttrData, Dense, Location, Name, Type, TypeData};
 
@@ -26,59 +24,21 @@ impl Writer<'_> {
         out.list(types, |out, &ty| self.ty(out, ty));
     }
 
-    /// An inherent attribute, or a parameter. `None` if the encoding cannot hold it.
-    pub(super) fn field(&mut self, out: &mut Output, encoding: Encoding, value: Option<Attr>) -> Option<()> {
-        let cx = self.cx;
-        let number = || value.map_or(Some(0), |attr| attr.as_int(cx)?.to_u64());
-        match encoding {
-            Encoding::Required => self.attr(out, value?),
-            Encoding::Optional => out.flagged(value.map_or(0, |attr| self.attrs.number(attr)), value.is_some()),
-            Encoding::Number(_) => out.number(number()?),
-            Encoding::OptionalNumber(_) => out.flagged(number()?, value.is_some()),
-            Encoding::Keyword(spell) => {
-                let number_of = |keyword: &str| (1..=u16::MAX).find(|&number| spell(number) == Some(keyword));
-                out.number(value.map_or(Some(0), |attr| number_of(attr.as_str(cx)?))?.into());
-            }
-            Encoding::String => self.string(out, value?.as_bytes(cx)?),
-            Encoding::Bool | Encoding::Flag => out.byte(value.is_some_and(|attr| attr != Attr::FALSE).into()),
-            Encoding::List(&encoding) => {
-                let items = value.and_then(|attr| attr.as_array(cx)).unwrap_or_default();
-                out.byte((!items.is_empty()).into());
-                if !items.is_empty() {
-                    out.count(items.len());
-                }
-                items.iter().try_for_each(|&item| self.field(out, encoding, Some(item)))?;
-            }
-        }
-        Some(())
-    }
-
     pub(super) fn type_entry(&mut self, ty: Type) -> Entry {
-        let mut data = Output::default();
-        match self.builtin_type(&mut data, ty) {
-            Some(()) => Entry { dialect: "builtin", is_text: false, data },
-            None => self.text_entry(|p| p.ty(ty)),
-        }
+        self.encoded(ty, Self::builtin_type).unwrap_or_else(|| self.text_entry(|p| p.ty(ty)))
     }
 
     pub(super) fn attr_entry(&mut self, attr: Attr) -> Entry {
-        let mut data = Output::default();
-        let (dialect, encoded) = match attr.data(self.cx) {
-            AttrData::Dialect { def, params } => (def.dialect.name, self.dialect_attr(&mut data, def, params)),
-            _ => ("builtin", self.builtin_attr(&mut data, attr)),
-        };
-        match encoded {
-            Some(()) => Entry { dialect, is_text: false, data },
-            None => self.text_entry(|p| p.attr(attr)),
-        }
+        self.encoded(attr, Self::builtin_attr).unwrap_or_else(|| self.text_entry(|p| p.attr(attr)))
     }
 
-    /// `None` for an attribute that has only its text.
-    fn dialect_attr(&mut self, out: &mut Output, def: &'static AttrDef, params: &[Option<Attr>]) -> Option<()> {
-        let (encodings, mut left) = (AttrEncodings::of(def)?, params.to_vec());
-        out.number(encodings.0);
-        encodings.params(def).try_for_each(|(position, encoding)| self.field(out, encoding, left[position].take()))?;
-        left.iter().all(Option::is_none).then_some(())
+    fn encoded<H: Handle>(&mut self, handle: H, builtin: fn(&mut Self, &mut Output, H) -> Option<()>) -> Option<Entry> {
+        let mut data = Output::default();
+        match handle.parts(self.cx) {
+            Some((def, _)) => self.laid_out(&mut data, handle).map(|()| def.dialect.name),
+            None => builtin(self, &mut data, handle).map(|()| "builtin"),
+        }
+        .map(|dialect| Entry { dialect, is_text: false, data })
     }
 
     /// A text names its own dialect, so all can be listed under one.
@@ -169,7 +129,7 @@ impl Writer<'_> {
             }
             AttrData::Float(value, ty) => {
                 self.typed(out, attr::FLOAT, *ty);
-                out.int(&Int::from_u128(value.kind().width(), value.bits()));
+                out.float(*value);
             }
             AttrData::String(_, ty) | AttrData::Bytes(_, ty) => {
                 out.number(if *ty == Type::NONE { attr::STRING } else { attr::TYPED_STRING });
@@ -238,16 +198,18 @@ impl Writer<'_> {
     fn location(&mut self, out: &mut Output, location: &Location) {
         match *location {
             Location::Unknown => out.number(attr::UNKNOWN),
-            Location::File { file, line, column, end: None } => {
-                self.named(out, attr::FILE_POSITION, file);
-                out.number(line.into());
-                out.number(column.into());
-            }
-            Location::File { file, line, column, end: Some((end_line, end_column)) } => {
+            Location::File { file, line, column, end: Some((end_line, end_column)) }
+                if self.options.location_ranges =>
+            {
                 self.named(out, attr::FILE_RANGE, file);
                 let numbers: &[u32] =
                     if end_line == line { &[line, column, end_column] } else { &[line, column, end_line, end_column] };
                 out.list(numbers, |out, &number| out.number(number.into()));
+            }
+            Location::File { file, line, column, .. } => {
+                self.named(out, attr::FILE_POSITION, file);
+                out.number(line.into());
+                out.number(column.into());
             }
             Location::Named { name, inner } => {
                 self.named(out, attr::NAMED, name);

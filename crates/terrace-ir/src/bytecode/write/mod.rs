@@ -1,11 +1,12 @@
 //! Writes bytecode in one pass. Ops come first, and number all that they refer to; the tables follow from that.
 
 mod attrs;
+mod fields;
 mod ops;
 mod output;
 
 use super::VERSION;
-use super::codes::{MAGIC, resource, section};
+use super::codes::{MAGIC, resource, section, since};
 use super::encoding::Properties;
 use crate::dialect::{OpDef, Registry};
 use crate::text::{Fragments, ParseOptions, Parser};
@@ -19,6 +20,7 @@ const MAX_ALIGNMENT: usize = 1 << 16;
 
 struct Writer<'a> {
     cx: &'a Context,
+    options: &'a WriteOptions<'a>,
     strings: Table<Cow<'a, [u8]>>,
     dialects: Table<&'a str>,
     /// Each with whether it is registered.
@@ -38,10 +40,36 @@ struct Entry {
     data: Output,
 }
 
+/// What an older reader needs.
+pub struct WriteOptions<'a> {
+    /// At most [`VERSION`].
+    pub version: u64,
+    pub producer: &'a str,
+    /// Whether a location keeps its end. Readers before MLIR 20 know only its start.
+    pub location_ranges: bool,
+}
+
+impl Default for WriteOptions<'_> {
+    fn default() -> Self {
+        Self { version: VERSION, producer: concat!("terrace ", env!("CARGO_PKG_VERSION")), location_ranges: true }
+    }
+}
+
 /// The bytecode of a valid module, in the newest version.
 pub fn write(ir: &Body) -> Result<Vec<u8>> {
+    write_with(ir, &WriteOptions::default())
+}
+
+pub fn write_with(ir: &Body, options: &WriteOptions) -> Result<Vec<u8>> {
+    let version = options.version;
+    ensure!(version <= VERSION, "bytecode of version {version} cannot be written, as the newest known is {VERSION}");
+    ensure!(!options.producer.contains('\0'), "the name of a producer cannot hold a null byte");
+    if version < since::PROPERTIES {
+        ir.bodies().into_iter().try_for_each(ops::needs_no_properties)?;
+    }
     let mut w = Writer {
         cx: ir,
+        options,
         strings: Table::default(),
         dialects: Table::default(),
         op_names: Table::default(),
@@ -54,18 +82,26 @@ pub fn write(ir: &Body) -> Result<Vec<u8>> {
     };
     let mut file = Output::default();
     file.bytes(MAGIC);
-    file.number(VERSION);
-    file.bytes(concat!("terrace ", env!("CARGO_PKG_VERSION"), "\0").as_bytes());
+    file.number(version);
+    file.bytes(options.producer.as_bytes());
+    file.byte(0);
     file.section(section::IR, &w.module(ir));
     w.entry_sections(&mut file);
     w.resource_sections(&mut file)?;
-    file.section(section::PROPERTIES, &w.property_section());
+    if w.has(since::PROPERTIES) {
+        file.section(section::PROPERTIES, &w.property_section());
+    }
     file.section(section::DIALECTS, &w.dialect_section());
     file.section(section::STRINGS, &w.string_section());
     Ok(file.0)
 }
 
 impl<'a> Writer<'a> {
+    /// Whether the version being written has a feature.
+    fn has(&self, since: u64) -> bool {
+        self.options.version >= since
+    }
+
     fn string(&mut self, out: &mut Output, string: impl Into<Cow<'a, [u8]>>) {
         out.number(self.strings.number(string.into()));
     }
@@ -161,11 +197,20 @@ impl<'a> Writer<'a> {
             let (dialect, mnemonic) = name.split_once('.').unwrap_or((name, ""));
             names.number(self.dialects.number(dialect));
             names.count(1);
-            names.flagged(self.strings.number(mnemonic.as_bytes().into()), is_registered);
+            names.flagged_if(
+                self.has(since::PROPERTIES),
+                self.strings.number(mnemonic.as_bytes().into()),
+                is_registered,
+            );
         }
         let mut out = Output::default();
-        out.list(&self.dialects.items, |out, &name| out.flagged(self.strings.number(name.as_bytes().into()), false));
-        out.count(self.op_names.items.len());
+        let has_versions = self.has(since::DIALECT_VERSIONS);
+        out.list(&self.dialects.items, |out, &name| {
+            out.flagged_if(has_versions, self.strings.number(name.as_bytes().into()), false)
+        });
+        if self.has(since::OP_NAME_COUNT) {
+            out.count(self.op_names.items.len());
+        }
         out.bytes(&names.0);
         out
     }

@@ -1,11 +1,10 @@
 //! Ops, blocks and regions.
 
 use super::{Output, Writer};
-use crate::bytecode::VERSION;
-use crate::bytecode::codes::{has, section};
+use crate::bytecode::codes::{has, section, since};
 use crate::bytecode::encoding::Properties;
 use crate::bytecode::use_order::Positions;
-use crate::{Attr, Block, Body, Op, Region, Value};
+use crate::{Attr, Block, Body, Name, Op, Region, Result, Value};
 use std::rc::Rc;
 
 /// A body that is being written, and the numbers of its values and blocks.
@@ -37,6 +36,22 @@ impl Scope<'_> {
     }
 }
 
+/// Without properties, nothing could tell those of an unknown op from its other attributes.
+pub(super) fn needs_no_properties(ir: &Body) -> Result<()> {
+    match ir.root().walk(ir).find(|op| op.nested(ir).is_none() && !op.is_registered(ir) && op.slots(ir)[1].is_some()) {
+        Some(op) => Err(op.error(ir, format!("has properties, which need bytecode of version {}", since::PROPERTIES))),
+        None => Ok(()),
+    }
+}
+
+/// The inherent attributes among the others, as they were kept before there were properties.
+fn all_attrs(ir: &Body, op: Op) -> Option<Attr> {
+    let inherent = op.inherent_attrs(ir).filter(|entry| !entry.0.is_empty());
+    let mut entries: Vec<_> = inherent.map(|(name, attr)| (Name::new(ir, name), attr)).collect();
+    entries.extend(op.discardable_attrs(ir));
+    (!entries.is_empty()).then(|| Attr::dict(ir, entries))
+}
+
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self, ir: &'a Body) -> Output {
         let mut out = Output::default();
@@ -60,11 +75,12 @@ impl<'a> Writer<'a> {
             is_present
         };
         self.attr(out, op.loc(ir).to_attr(ir));
-        if let Some(dict) = op.discardable_dict(ir) {
+        let has_properties = self.has(since::PROPERTIES);
+        if let Some(dict) = if has_properties { op.discardable_dict(ir) } else { all_attrs(ir, op) } {
             note(has::ATTRS, true);
             self.attr(out, dict);
         }
-        let properties = self.properties(ir, op);
+        let properties = if has_properties { self.properties(ir, op) } else { Output::default() };
         if note(has::PROPERTIES, !properties.0.is_empty()) {
             out.number(self.properties.number(properties.0));
         }
@@ -77,7 +93,7 @@ impl<'a> Writer<'a> {
         if note(has::SUCCESSORS, op.successor_count(ir) > 0) {
             out.list(&op.successors(ir), |out, block| out.number(scope.blocks[block.id()].into()));
         }
-        note(has::USE_ORDERS, scope.use_orders(out, &op.results(ir)));
+        note(has::USE_ORDERS, self.has(since::USE_ORDERS) && scope.use_orders(out, &op.results(ir)));
         if note(has::REGIONS, !op.regions(ir).is_empty()) {
             crate::with_stack(|| self.regions(out, scope, op));
         }
@@ -90,7 +106,8 @@ impl<'a> Writer<'a> {
             slots[1].into_iter().for_each(|properties| self.attr(&mut out, properties));
             return out;
         }
-        let layout = self.layouts.entry(def).or_insert_with(|| Rc::new(Properties::of(def, VERSION))).clone();
+        let layout =
+            self.layouts.entry(def).or_insert_with(|| Rc::new(Properties::of(def, self.options.version))).clone();
         for &(slot, encoding) in &layout.fields {
             self.field(&mut out, encoding, slots[slot]).expect("a valid op's properties fit their encodings");
         }
@@ -106,8 +123,9 @@ impl<'a> Writer<'a> {
     fn regions(&mut self, out: &mut Output, scope: &mut Scope<'a>, op: Op) {
         let (regions, is_isolated) = (op.regions(scope.ir), op == scope.ir.root());
         out.flagged(regions.len() as u64, is_isolated);
+        let has_section = is_isolated && self.has(since::REGION_SECTIONS);
         let mut write = |out: &mut Output| regions.iter().for_each(|&region| self.region(out, scope, region));
-        if !is_isolated {
+        if !has_section {
             return write(out);
         }
         let mut contents = Output::default();
@@ -138,10 +156,14 @@ impl<'a> Writer<'a> {
         out.flagged(block.ops(ir).count() as u64, !arguments.is_empty());
         if !arguments.is_empty() {
             out.list(&arguments, |out, argument| {
-                let location = Some(argument.loc(ir).to_attr(ir)).filter(|&attr| attr != Attr::UNKNOWN_LOCATION);
-                out.flagged(self.types.number(argument.ty(ir)), location.is_some());
+                let is_optional = self.has(since::OPTIONAL_ARGUMENT_LOCATIONS);
+                let location =
+                    Some(argument.loc(ir).to_attr(ir)).filter(|&attr| !is_optional || attr != Attr::UNKNOWN_LOCATION);
+                out.flagged_if(is_optional, self.types.number(argument.ty(ir)), location.is_some());
                 location.into_iter().for_each(|location| self.attr(out, location));
             });
+        }
+        if !arguments.is_empty() && self.has(since::USE_ORDERS) {
             let mut orders = Output::default();
             out.byte(if scope.use_orders(&mut orders, &arguments) { has::USE_ORDERS } else { 0 });
             out.bytes(&orders.0);

@@ -2,7 +2,7 @@
 
 use crate::HashMap;
 use crate::bytecode::codes::{ALIGNED, PADDING};
-use crate::num::Int;
+use crate::num::{Float, Int};
 use std::hash::Hash;
 
 #[derive(Default)]
@@ -38,6 +38,11 @@ impl Output {
         self.number(value << 1 | u64::from(flag));
     }
 
+    /// A number, with a flag if the version has that.
+    pub fn flagged_if(&mut self, has_flag: bool, value: u64, flag: bool) {
+        if has_flag { self.flagged(value, flag) } else { self.number(value) }
+    }
+
     pub fn int(&mut self, value: &Int) {
         match value.width() {
             0..=8 => self.byte(value.to_u64().unwrap_or_default() as u8),
@@ -49,6 +54,10 @@ impl Output {
                 self.list(bytes.as_chunks().0, |out, &word| out.signed(i64::from_le_bytes(word)));
             }
         }
+    }
+
+    pub fn float(&mut self, value: Float) {
+        self.int(&Int::from_u128(value.kind().width(), value.bits()));
     }
 
     pub fn list<T>(&mut self, items: &[T], mut item: impl FnMut(&mut Self, &T)) {

@@ -149,7 +149,7 @@ impl Parser<'_> {
         let shape = self.ranked_shape_prefix()?;
         let element = self.element_type(Container::Tensor)?;
         Ok(match shape {
-            Some(shape) => TypeData::Tensor { shape, element, encoding: self.after(",", Self::attr)? },
+            Some(shape) => crate::well_formed::tensor(self.cx, shape, element, self.after(",", Self::attr)?)?,
             None => TypeData::UnrankedTensor { element },
         })
     }

@@ -247,6 +247,12 @@ impl<'a> Printer<'a> {
             // Aliases are numbered in this order, and not in that of the text.
             self.separated(op.regions(ir), region);
             self.signature(&op.operand_types(ir), &op.result_types(ir));
+            op.slots(ir)
+                .get(1)
+                .filter(|_| !op.is_registered(ir))
+                .into_iter()
+                .flatten()
+                .for_each(|&properties| self.attr(properties));
             return self.dict(with_cached(self.sorted_attrs(op, |_| true, true)));
         }
         self.string(op.name(ir));

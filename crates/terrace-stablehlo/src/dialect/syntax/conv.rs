@@ -82,9 +82,12 @@ const WINDOW_KEYS: [&str; 5] = ["stride", "pad", "lhs_dilate", "rhs_dilate", "re
 pub const WINDOW: Directive = Directive {
     parse: |p, d, fields| {
         let entry = |p: &mut Parser| {
+            let loc = p.here();
             let key =
                 WINDOW_KEYS.iter().position(|key| p.eat(key)).ok_or_else(|| p.expected(&WINDOW_KEYS.join(", or ")))?;
-            ensure!(d.get(fields[key]).is_none(), "is given its '{}' twice", WINDOW_KEYS[key]);
+            if d.get(fields[key]).is_some() {
+                return Err(error!("a window is given its '{}' twice", WINDOW_KEYS[key]).at(loc));
+            }
             p.expect("=")?;
             if fields[key] != Convolution::PADDING {
                 return p.field(d, fields[key]);

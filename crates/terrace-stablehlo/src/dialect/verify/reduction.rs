@@ -33,9 +33,12 @@ pub fn combined(ir: &Body, region: Region, inputs: &[Value], partners: &[Value],
     );
     for ((input, partner), &scalar) in inputs.iter().zip(partners).zip(&returned) {
         ensure!(RankedTensor.accepts(ir, scalar), "needs its region to work on tensors");
-        let mut sizes = shape.iter();
-        let is_part =
-            scalar.shape(ir).iter().all(|&size| sizes.any(|&other| terrace_ir::compatible_sizes(size, other)));
+        let is_part_of = |whole: &[i64]| {
+            let mut sizes = whole.iter();
+            scalar.shape(ir).iter().all(|&size| sizes.any(|&other| terrace_ir::compatible_sizes(size, other)))
+        };
+        let has_windows = region.parent(ir).is_some_and(|op| op.is::<ReduceWindow>(ir));
+        let is_part = is_part_of(if has_windows { shape_of(ir, *input) } else { shape });
         ensure!(is_part, "needs its region to work on scalars, or on parts of its results");
         for element in [input, partner].map(|value| value.ty(ir).element(ir)) {
             ensure!(
