@@ -23,6 +23,7 @@ pub(crate) struct Tables {
     pub written_locs: boxcar::Vec<WrittenLoc>,
     pub next_distinct: AtomicU32,
     resources: Mutex<Resources>,
+    notes: Mutex<String>,
 }
 
 /// Bytes that are stored beside the IR, such as the data of a `dense_resource`.
@@ -49,6 +50,7 @@ impl Context {
             written_locs: boxcar::Vec::new(),
             next_distinct: AtomicU32::new(0),
             resources: Mutex::default(),
+            notes: Mutex::default(),
         }));
         types::intern_constants(&cx);
         attr::intern_constants(&cx);
@@ -61,6 +63,16 @@ impl Context {
 
     pub fn set_resource(&self, name: Name, resource: Resource) {
         self.resources().blobs.insert(name, resource);
+    }
+
+    /// What the readers have had to tell the user since the last call, such as that a file was upgraded.
+    pub fn take_notes(&self) -> String {
+        std::mem::take(&mut self.0.notes.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn note(&self, loc: Loc, message: &str) {
+        let place = loc.file_position(self).map(|position| format!("{position}: ")).unwrap_or_default();
+        *self.0.notes.lock().unwrap_or_else(PoisonError::into_inner) += &format!("{place}note: {message}\n");
     }
 
     pub(crate) fn resources(&self) -> MutexGuard<'_, Resources> {

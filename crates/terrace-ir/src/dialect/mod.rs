@@ -9,6 +9,7 @@ mod infer;
 mod interface;
 mod registry;
 mod traits;
+mod upgrade;
 
 pub use data::{AttrDef, AttrView, DataDef, DataSyntax, EnumDef, TensorEncoding, TypeDef, TypeView};
 pub use descriptor::*;
@@ -20,3 +21,5 @@ pub use interface::{Extensions, Implementation, Implementor, Interface};
 pub(crate) use interface::{extension, implementation};
 pub use registry::Registry;
 pub use traits::Traits;
+pub use upgrade::Upgrade;
+pub(crate) use upgrade::upgrade;

@@ -25,6 +25,11 @@ impl Registry {
         self.dialects.iter().copied().find(|dialect| dialect.name == name)
     }
 
+    /// An op that a file may name: one of today's, or one that its dialect upgrades.
+    pub(crate) fn op_to_read(&self, name: &str) -> Option<&'static OpDef> {
+        self.op(name).or_else(|| self.dialect(name.split_once('.')?.0)?.former_op(name))
+    }
+
     /// An op by its full name.
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
         self.dialect(name.split_once('.')?.0)?

@@ -88,6 +88,7 @@ pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> 
         Command::Run(run) => run.run(compiler, &cx, streams),
         Command::Describe(describe) => describe.run(compiler, streams),
     };
+    _ = streams.errors.write_all(cx.take_notes().as_bytes());
     outcome.map_or_else(|failure| failure.report(&cx, streams), |()| 0)
 }
 

@@ -76,7 +76,7 @@ pub fn read(cx: &Context, registry: &Registry, name: &str, file: &Bytes, options
         locs: HashMap::default(),
         distinct: HashMap::default(),
     };
-    reader.within(0..file.len(), Reader::contents)
+    reader.within(0..file.len(), Reader::contents).and_then(crate::dialect::upgrade)
 }
 
 impl Reader<'_> {

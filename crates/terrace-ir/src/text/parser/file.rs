@@ -24,7 +24,7 @@ pub fn parse(cx: &Context, registry: &Registry, name: &str, text: String, option
     })?;
     p.finish_scope(None)?;
     p.resolve_pending_locations()?;
-    Ok(Module::around(p.ir, region, Loc::whole_file(cx, name)))
+    crate::dialect::upgrade(Module::around(p.ir, region, Loc::whole_file(cx, name)))
 }
 
 impl Parser<'_> {

@@ -109,13 +109,13 @@ impl<'a> Parser<'a> {
             return Ok(def);
         }
         let full_name = if default.is_empty() { name.to_string() } else { format!("{default}.{name}") };
-        let def = self.registry.op(&full_name).ok_or_else(|| self.unknown_op(name))?;
+        let def = self.registry.op_to_read(&full_name).ok_or_else(|| self.unknown_op(name))?;
         self.known_ops.insert((default, name), def);
         Ok(def)
     }
 
     pub(crate) fn generic_def(&self, name: &str) -> Result<&'static OpDef> {
-        if let Some(def) = self.registry.op(name) {
+        if let Some(def) = self.registry.op_to_read(name) {
             return Ok(def);
         }
         ensure!(!name.is_empty() && !name.contains('\0'), "an op's name cannot be empty or hold a null byte");
@@ -156,6 +156,8 @@ impl<'a> Parser<'a> {
                 // As upstream does, which lets files from other versions open.
                 if let Some(slot) = def.slot_named(key.text(self.cx)) {
                     state.slots[slot] = Some(attr);
+                } else if def.dialect.upgrade().is_some_and(|it| it.former_attrs.contains(&key.text(self.cx))) {
+                    state.add_attrs(self.cx, [(key, attr)]);
                 }
             }
         }
