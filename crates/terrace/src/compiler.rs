@@ -13,6 +13,7 @@ static BUILT_IN: &[&Plugin] = &[
     &CORE_DIALECTS,
     &terrace_rewrite::PLUGIN,
     &terrace_stablehlo::PLUGIN,
+    &terrace_tosa::PLUGIN,
     &terrace_transforms::PLUGIN,
     &terrace_llvm::PLUGIN,
 ];
