@@ -41,6 +41,17 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Reads an op in the generic form, without names for its results, into a block that is being made.
+    pub fn generic_op_in(&mut self, block: Block) -> Result<Op> {
+        if !self.at("\"") {
+            return Err(self.expected("an op in the generic form"));
+        }
+        let loc = self.here();
+        let op = self.nested(|p| p.named_operation(loc))?;
+        op.move_to(&mut self.ir, Point::End(block));
+        Ok(op)
+    }
+
     fn named_operation(&mut self, loc: Loc) -> Result<Op> {
         if self.at("\"") {
             let name = self.string()?;

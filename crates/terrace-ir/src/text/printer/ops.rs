@@ -233,7 +233,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn generic_op(&mut self, op: Op) {
+    /// An op in the generic form, without the names of its results.
+    pub fn generic_op(&mut self, op: Op) {
         let ir = self.ir;
         let region = |p: &mut Self, &region: &Region| p.region_with(region, RegionStyle::FULL, true);
         let cached = op.def(ir).extension::<CachedAttr>().filter(|cached| op.attr(ir, cached.0).is_none());
