@@ -11,6 +11,8 @@ use std::sync::Arc;
 pub struct Symbols {
     by_name: Arc<HashMap<Name, Symbol>>,
     table_attrs: Option<Attr>,
+    /// Those of the tables around it, the nearest first.
+    outer_attrs: Arc<[Attr]>,
 }
 
 /// What can be known of a symbol from outside its body.
@@ -44,12 +46,17 @@ impl Symbols {
                 symbols.entry(name).or_insert_with(|| Symbol::of(ir, op));
             }
         }
-        Self { by_name: Arc::new(symbols), table_attrs: table.discardable_dict(ir) }
+        Self { by_name: Arc::new(symbols), table_attrs: table.discardable_dict(ir), outer_attrs: Arc::default() }
     }
 
     /// A discardable attribute of the table itself.
     pub fn table_attr(&self, cx: &Context, name: &str) -> Option<Attr> {
         self.table_attrs?.entry(cx, name)
+    }
+
+    /// A discardable attribute of the table, or else of the nearest table around it that has one of this name.
+    pub fn inherited_attr(&self, cx: &Context, name: &str) -> Option<Attr> {
+        self.table_attrs.iter().chain(&*self.outer_attrs).find_map(|attrs| attrs.entry(cx, name))
     }
 
     pub fn get(&self, name: Name) -> Option<&Symbol> {
@@ -64,7 +71,10 @@ impl Symbols {
 
     /// The symbols that the ops inside `op` see, where `op` itself sees these.
     pub fn inside(&self, ir: &Body, op: Op) -> Symbols {
-        if op.has(ir, Traits::SymbolTable) { Symbols::of(ir, op) } else { self.clone() }
+        if !op.has(ir, Traits::SymbolTable) {
+            return self.clone();
+        }
+        Self { outer_attrs: self.table_attrs.iter().chain(&*self.outer_attrs).copied().collect(), ..Self::of(ir, op) }
     }
 }
 
