@@ -16,6 +16,7 @@ static BUILT_IN: &[&Plugin] = &[
     &terrace_tosa::PLUGIN,
     &terrace_transforms::PLUGIN,
     &terrace_llvm::PLUGIN,
+    &terrace_spirv::PLUGIN,
 ];
 
 pub struct Compiler {
