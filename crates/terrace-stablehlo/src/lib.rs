@@ -6,6 +6,7 @@ pub mod check;
 pub mod chlo;
 mod dialect;
 mod lower;
+mod simplify;
 pub mod vhlo;
 
 pub use dialect::*;
@@ -14,6 +15,13 @@ use terrace_rewrite::Plugin;
 
 pub static PLUGIN: Plugin = Plugin {
     dialects: &[&DIALECT, &check::DIALECT, &chlo::DIALECT, &vhlo::DIALECT],
-    passes: &[&vhlo::LEGALIZE_TO_STABLEHLO, &vhlo::LEGALIZE_TO_VHLO, &vhlo::TO_VERSION, &lower::LEGALIZE_TO_LINALG],
+    passes: &[
+        &simplify::FOLDER,
+        &simplify::SIMPLIFICATION,
+        &vhlo::LEGALIZE_TO_STABLEHLO,
+        &vhlo::LEGALIZE_TO_VHLO,
+        &vhlo::TO_VERSION,
+        &lower::LEGALIZE_TO_LINALG,
+    ],
     lowering: &["stablehlo-legalize-to-linalg"],
 };

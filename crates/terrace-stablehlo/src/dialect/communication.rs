@@ -65,7 +65,7 @@ dialect! {
     /// Joins the tensors of all processes of a group along a dimension.
     op AllGather("all_gather"): Global (inputs: [Tensor]) -> (results: [Tensor]) {
         attrs { all_gather_dim: I64 }
-        verify [verify::all_gather]
+        verify [verify::all_gather, super::verify::quantized::unchanged]
     }
 
     /// Combines the tensors of all processes of a group, element by element.
@@ -85,11 +85,13 @@ dialect! {
     op AllToAll("all_to_all"): Collective (inputs: [Tensor]) -> (results: [Tensor]) {
         attrs { split_dimension: I64, concat_dimension: I64, split_count: I64 }
         infer verify::all_to_all
+        verify super::verify::quantized::unchanged
     }
 
     /// The tensor of the first process of each group.
     op CollectiveBroadcast("collective_broadcast"): Collective (operand: Tensor) -> (result: Tensor) {
         infer super::verify::first_operand_type
+        verify super::verify::quantized::unchanged
     }
 
     /// The sum of the tensors of all replicas of a group.
@@ -102,7 +104,7 @@ dialect! {
     /// Sends each source's tensor to its target. A process that is no target gets zeros.
     op CollectivePermute("collective_permute")(operand: Tensor) -> (result: Tensor) {
         attrs { source_target_pairs: IdMatrix, channel_handle: ChannelHandle? }
-        verify verify::collective_permute
+        verify [verify::collective_permute, super::verify::quantized::unchanged]
         infer super::verify::first_operand_type
         compatible compatible
     }
@@ -126,7 +128,7 @@ dialect! {
     }
 
     family Input (token: Token) -> (results: [TensorOrToken]) { verify [verify::token_is_last] }
-    family Output (inputs: [Tensor], token: Token) -> (result: Token);
+    family Output (inputs: [AxisTensor], token: Token) -> (result: Token);
     family Transfer { attrs { channel_handle: ChannelHandle, is_host_transfer: Bool? = false, source_target_pairs: IdMatrix? } }
 
     /// Reads tensors from the host's queue.

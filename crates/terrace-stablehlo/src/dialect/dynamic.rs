@@ -11,7 +11,7 @@ dialect! {
     family Plain { format "operands attr-dict `:` functional-type(operands, results)" traits [Pure] }
 
     /// The size of one dimension.
-    op GetDimensionSize("get_dimension_size")(operand: Tensor) -> (result: Size) {
+    op GetDimensionSize("get_dimension_size")(operand: AxisTensor) -> (result: Size) {
         attrs { dimension: I64 }
         format "$operand `,` `dim` `=` $dimension attr-dict `:` functional-type(operands, results)"
         traits [Pure]
@@ -35,7 +35,7 @@ dialect! {
     }
 
     /// A `broadcast_in_dim` to a computed shape, with hints of which dimensions stretch.
-    op DynamicBroadcastInDim("dynamic_broadcast_in_dim")(operand: Tensor, output_dimensions: Sizes) -> (result: Tensor) {
+    op DynamicBroadcastInDim("dynamic_broadcast_in_dim")(operand: AxisTensor, output_dimensions: Sizes) -> (result: AxisTensor) {
         attrs {
             broadcast_dimensions: I64Array,
             known_expanding_dimensions: I64Array?,
@@ -44,19 +44,19 @@ dialect! {
         format "$operand `,` $output_dimensions `,` `dims` `=` $broadcast_dimensions attr-dict
                 `:` functional-type(operands, results)"
         traits [Pure]
-        verify [verify::shape::broadcast_in_dim, verify::dynamic::broadcast_in_dim]
+        verify [verify::shape::broadcast_in_dim, verify::dynamic::broadcast_in_dim, verify::quantized::broadcast]
     }
 
     /// A `reshape` to a computed shape.
-    op DynamicReshape("dynamic_reshape"): Plain (operand: Tensor, output_shape: Sizes) -> (result: Tensor) {
-        verify [verify::shape::reshape, verify::dynamic::reshape]
+    op DynamicReshape("dynamic_reshape"): Plain (operand: AxisTensor, output_shape: Sizes) -> (result: AxisTensor) {
+        verify [verify::shape::reshape, verify::dynamic::reshape, verify::quantized::reshape]
     }
 
     /// A `slice` whose starts, limits and strides are all computed.
     op RealDynamicSlice("real_dynamic_slice"): Plain
         (operand: Tensor, start_indices: Sizes, limit_indices: Sizes, strides: Sizes) -> (result: Tensor)
     {
-        verify [verify::keeps_elements, verify::dynamic::amounts_for_each_dimension]
+        verify [verify::keeps_elements, verify::dynamic::amounts_for_each_dimension, verify::quantized::unchanged]
     }
 
     /// A `pad` by computed amounts.
@@ -64,7 +64,7 @@ dialect! {
         (operand: Tensor, padding_value: Scalar, edge_padding_low: Sizes, edge_padding_high: Sizes, interior_padding: Sizes)
         -> (result: Tensor)
     {
-        verify [verify::keeps_elements, verify::dynamic::amounts_for_each_dimension, verify::dynamic::pad]
+        verify [verify::keeps_elements, verify::dynamic::amounts_for_each_dimension, verify::dynamic::pad, verify::quantized::unchanged]
     }
 
     /// A `gather` of slices of a computed shape.
@@ -76,7 +76,7 @@ dialect! {
     }
 
     /// A `convolution` with computed padding.
-    op DynamicConv("dynamic_conv")(lhs: Tensor, rhs: Tensor, padding: Ints) -> (result: Tensor) {
+    op DynamicConv("dynamic_conv")(lhs: Tensor, rhs: AxisTensor, padding: Ints) -> (result: AxisTensor) {
         attrs {
             window_strides: I64Array?,
             lhs_dilation: I64Array?,

@@ -24,7 +24,12 @@ dialect! {
     family Shift: Uniform (lhs: Ints, rhs: Ints) -> (result: Ints);
 
     /// The sum, or for booleans their or.
-    op Add("add"): Symmetric;
+    op Add("add"): Each (lhs: AxisTensor, rhs: AxisTensor) -> (result: AxisTensor) {
+        traits [Commutative]
+        verify verify::quantized::add
+        infer verify::first_operand_type
+        compatible verify::quantized::sum_fits
+    }
     /// The product, or for booleans their and.
     op Multiply("multiply"): Symmetric;
     /// The greater, or NaN if either is.
@@ -106,12 +111,12 @@ dialect! {
     /// The magnitude.
     op Abs("abs"): OfParts (operand: SignedNumbers) -> (result: SignedNumbers);
     /// The real part.
-    op Real("real"): OfParts;
+    op Real("real"): OfParts (operand: PlainInexact) -> (result: Floats);
     /// The imaginary part.
-    op Imag("imag"): OfParts;
+    op Imag("imag"): OfParts (operand: PlainInexact) -> (result: Floats);
 
     /// The nearest value of another element type.
-    op Convert("convert"): Each (operand: Tensor) -> (result: Tensor);
+    op Convert("convert"): Each (operand: Unquantized) -> (result: Unquantized);
 
     /// The complex numbers with these real and imaginary parts.
     op Complex("complex"): Each (lhs: Parts, rhs: Parts) -> (result: Inexact) {
@@ -128,9 +133,9 @@ dialect! {
     }
 
     /// The nearest quantized values.
-    op UniformQuantize("uniform_quantize"): Each (operand: Floats) -> (result: Quantized);
+    op UniformQuantize("uniform_quantize"): Each (operand: Quantizable) -> (result: Quantized) { verify verify::quantized::quantize }
     /// The floats that quantized values stand for.
-    op UniformDequantize("uniform_dequantize"): Each (operand: Quantized) -> (result: Floats);
+    op UniformDequantize("uniform_dequantize"): Each (operand: Quantized) -> (result: Floats) { verify verify::quantized::dequantize }
 
     /// Whether a float is neither infinite nor NaN.
     op IsFinite("is_finite"): Each (x: Floats) -> (y: Bools) { format "$x attr-dict `:` functional-type(operands, results)" }

@@ -30,10 +30,11 @@ dialect! {
         traits [Pure]
         infer verify::broadcast
         compatible compatible
+        verify super::verify::quantized::unchanged
     }
 
     /// The product of two vectors or matrices.
-    op Dot("dot")(lhs: Tensor, rhs: Tensor) -> (result: Tensor) {
+    op Dot("dot")(lhs: Tensor, rhs: AxisTensor) -> (result: AxisTensor) {
         attrs { precision_config: ArrayOf<Precision>? }
         format "$lhs `,` $rhs `` custom<syntax::dot::PRECISIONS>($precision_config) attr-dict `:` functional-type(operands, results)"
         traits [Pure]

@@ -21,6 +21,7 @@ pub use numeric::*;
 pub use ops::*;
 pub(crate) use syntax::Size as Bound;
 pub(crate) use types::{bounds_fit, is_quantized};
+pub(crate) use verify::shape::{padded_shape, sliced_shape};
 pub(crate) use verify::window::Window;
 pub(crate) use verify::{first_operand_type, named, one};
 

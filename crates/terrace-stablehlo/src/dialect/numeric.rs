@@ -23,14 +23,14 @@ dialect! {
     }
 
     /// The `x` of `a x = b`, or of `x a = b`, where only one triangle of `a` is read.
-    op TriangularSolve("triangular_solve"): Solved (a: Inexact, b: Inexact) -> (result: Inexact) {
+    op TriangularSolve("triangular_solve"): Solved (a: PlainInexact, b: PlainInexact) -> (result: PlainInexact) {
         attrs { left_side: Bool, lower: Bool, unit_diagonal: Bool, transpose_a: Transposition }
         verify super::verify::same_elements
         infer verify::triangular_solve
     }
 
     /// The discrete Fourier transform of the last dimensions, or its inverse. That of real numbers omits its mirrored half.
-    op Fft("fft"): Solved (operand: Inexact) -> (result: Inexact) {
+    op Fft("fft"): Solved (operand: PlainInexact) -> (result: PlainInexact) {
         attrs { fft_type: FftType, fft_length: I64Array }
         format "$operand `,` `type` `=` `` $fft_type `,` `length` `=` $fft_length attr-dict `:` functional-type(operands, results)"
         infer verify::fft
@@ -62,14 +62,14 @@ dialect! {
     }
 
     /// Random numbers: uniform from `a` up to `b`, or normal with the mean `a` and the deviation `b`.
-    op Rng("rng")(a: Scalar, b: Scalar, shape: Sizes) -> (result: Tensor) {
+    op Rng("rng")(a: Scalar, b: Scalar, shape: Sizes) -> (result: Unquantized) {
         attrs { rng_distribution: RngDistribution }
         format "$a `,` $b `,` $shape `,` `distribution` `=` `` $rng_distribution attr-dict `:` functional-type(operands, results)"
         verify verify::rng
     }
 
     /// Random bits that follow from a state, and the next state.
-    op RngBitGenerator("rng_bit_generator")(initial_state: Numbers) -> (output_state: Numbers, output: StaticTensor) {
+    op RngBitGenerator("rng_bit_generator")(initial_state: RandomBits) -> (output_state: RandomBits, output: StaticTensor) {
         attrs { rng_algorithm: RngAlgorithm }
         format "$initial_state `,` `algorithm` `=` `` $rng_algorithm attr-dict `:` functional-type(operands, results)"
         traits [Pure]

@@ -35,32 +35,33 @@ dialect! {
     }
 
     /// The same bits as other elements. If their widths differ, the narrower have one more dimension.
-    op BitcastConvert("bitcast_convert")(operand: Tensor) -> (result: Tensor) {
+    op BitcastConvert("bitcast_convert")(operand: AxisTensor) -> (result: AxisTensor) {
         format "operands attr-dict `:` functional-type(operands, results)"
         traits [Pure]
         verify verify::shape::bitcast
     }
 
     /// Repeats a tensor, whose dimensions become the given ones of the result.
-    op BroadcastInDim("broadcast_in_dim")(operand: Tensor) -> (result: BoundedTensor) {
+    op BroadcastInDim("broadcast_in_dim")(operand: AxisTensor) -> (result: BoundedTensor) {
         attrs { broadcast_dimensions: I64Array }
         format "$operand `,` `dims` `=` $broadcast_dimensions attr-dict `:` functional-type(operands, results)"
         traits [Pure]
-        verify verify::shape::broadcast_in_dim
+        verify [verify::shape::broadcast_in_dim, verify::quantized::broadcast]
     }
 
     /// The same elements, in row-major order, in another shape.
-    op Reshape("reshape")(operand: Tensor) -> (result: BoundedTensor) {
+    op Reshape("reshape")(operand: AxisTensor) -> (result: BoundedTensor) {
         format "operands attr-dict `:` functional-type(operands, results)"
         traits [Pure]
-        verify verify::shape::reshape
+        verify [verify::shape::reshape, verify::quantized::reshape]
     }
 
     /// Reorders dimensions.
-    op Transpose("transpose"): Inferred (operand: Tensor) -> (result: Tensor) {
+    op Transpose("transpose"): Inferred (operand: AxisTensor) -> (result: AxisTensor) {
         attrs { permutation: I64Array }
         format "$operand `,` `dims` `=` $permutation attr-dict `:` functional-type(operands, results)"
         infer verify::shape::transpose
+        verify verify::quantized::transpose
     }
 
     /// Turns the given dimensions round.
@@ -68,6 +69,7 @@ dialect! {
         attrs { dimensions: I64Array }
         format "$operand `,` `dims` `=` $dimensions attr-dict `:` custom<syntax::ONE_TYPE>()"
         infer verify::shape::reverse
+        verify verify::quantized::unchanged
     }
 
     /// A strided box of a tensor.
@@ -76,6 +78,7 @@ dialect! {
         format "$operand custom<syntax::RANGES>($start_indices, $limit_indices, $strides) attr-dict
                 `:` functional-type(operands, results)"
         infer verify::shape::slice
+        verify verify::quantized::unchanged
     }
 
     /// A box at a position that is computed, and moved as little as it takes to fit.
@@ -83,6 +86,7 @@ dialect! {
         attrs { slice_sizes: I64Array }
         format "custom<syntax::OPERANDS_AND_COMMAS>(operands) `` `sizes` `=` $slice_sizes attr-dict `:` functional-type(operands, results)"
         infer verify::shape::dynamic_slice
+        verify verify::quantized::unchanged
     }
 
     /// A tensor with such a box replaced.
@@ -97,7 +101,7 @@ dialect! {
     op Concatenate("concatenate"): Inferred (inputs: [Tensor]) -> (result: Tensor) {
         attrs { dimension: I64 }
         format "custom<syntax::OPERANDS_AND_COMMAS>(operands) `` `dim` `=` $dimension attr-dict `:` functional-type(operands, results)"
-        verify verify::same_elements
+        verify [verify::same_elements, verify::quantized::unchanged]
         infer verify::shape::concatenate
     }
 
@@ -106,7 +110,7 @@ dialect! {
         attrs { edge_padding_low: I64Array, edge_padding_high: I64Array, interior_padding: I64Array }
         format "$operand `,` $padding_value `,` `low` `=` $edge_padding_low `,` `high` `=` $edge_padding_high `,`
                 `interior` `=` $interior_padding attr-dict `:` functional-type(operands, results)"
-        verify verify::same_elements
+        verify [verify::same_elements, verify::quantized::unchanged]
         infer verify::shape::pad
     }
 
@@ -114,6 +118,7 @@ dialect! {
     op Gather("gather"): Inferred (operand: Tensor, start_indices: Ints) -> (result: Tensor) {
         attrs { dimension_numbers: GatherDimensions, slice_sizes: I64Array, indices_are_sorted: Bool? = false }
         infer verify::indexing::gather
+        verify verify::quantized::unchanged
     }
 
     family Computing {
@@ -130,16 +135,16 @@ dialect! {
     }
 
     /// Sums products over some dimensions, for each position in others.
-    op DotGeneral("dot_general")(lhs: Tensor, rhs: Tensor) -> (result: Tensor) {
+    op DotGeneral("dot_general")(lhs: Tensor, rhs: AxisTensor) -> (result: AxisTensor) {
         attrs { dot_dimension_numbers: DotDimensions, precision_config: ArrayOf<Precision>?, algorithm: DotAlgorithm? }
         format "$lhs `,` $rhs `,` custom<syntax::dot::SETTINGS>($dot_dimension_numbers, $precision_config, $algorithm) attr-dict
                 `:` functional-type(operands, results)"
         traits [Pure]
-        verify verify::contraction::dot_general
+        verify [verify::contraction::dot_general, verify::quantized::dot_general]
     }
 
     /// Sums products of a kernel with each window of an image.
-    op Convolution("convolution")(lhs: Tensor, rhs: Tensor) -> (result: Tensor) {
+    op Convolution("convolution")(lhs: Tensor, rhs: AxisTensor) -> (result: AxisTensor) {
         attrs {
             window_strides: I64Array?,
             padding: Elements?,
@@ -209,6 +214,7 @@ dialect! {
     op OptimizationBarrier("optimization_barrier"): Inferred (operand: [TensorOrToken]) -> (result: [TensorOrToken]) {
         format "attr-dict ($operand^ `:` custom<syntax::PAIRED_TYPES>()):(`(` `)`)?"
         infer verify::operand_types
+        verify verify::quantized::unchanged
     }
 
     /// Runs `body` for as long as `cond` holds.

@@ -1,5 +1,6 @@
 //! The classes of tensors that ops take.
 
+use terrace_dialects::quant::{Storage, Uniform};
 use terrace_ir::prelude::*;
 
 pub const BOOL: u8 = 1;
@@ -8,6 +9,7 @@ const UNSIGNED: u8 = 4;
 pub const FLOAT: u8 = 8;
 pub const COMPLEX: u8 = 16;
 const QUANTIZED: u8 = 32;
+const PER_AXIS: u8 = 64;
 pub const INT: u8 = SIGNED | UNSIGNED;
 const ANY: u8 = BOOL | INT | FLOAT | COMPLEX | QUANTIZED;
 
@@ -19,16 +21,34 @@ pub fn is_quantized(cx: &Context, element: Type) -> bool {
 /// Quantized elements may differ in their scales and zero points.
 pub fn alike(cx: &Context, a: Type, b: Type) -> bool {
     let (a, b) = (a.element(cx), b.element(cx));
-    a == b || is_quantized(cx, a) && is_quantized(cx, b)
+    let kind = |ty: Type| ty.cast::<Uniform>(cx).map(|ty| (ty.storage(cx), ty.expressed(cx), ty.is_per_tensor(cx)));
+    a == b || kind(a).is_some() && kind(a) == kind(b)
+}
+
+/// The dimension along which the elements have different scales.
+pub fn axis(cx: &Context, ty: Type) -> Option<usize> {
+    Some(ty.element(cx).cast::<Uniform>(cx)?.axis(cx)? as usize)
+}
+
+fn is_valid_quantized(cx: &Context, ty: Uniform) -> bool {
+    let storage @ Storage { width, .. } = ty.storage(cx);
+    let zeros_fit = ty.zero_points(cx).iter().all(|zero| storage.range().contains(zero));
+    matches!(width, 2 | 4 | 8 | 16 | 32) && zeros_fit && ty.blocks(cx).is_none()
+}
+
+/// Whether a tensor that has scales along an axis has one for each position.
+fn scales_fit(cx: &Context, ty: Type) -> bool {
+    let (Some(axis), Some(element)) = (axis(cx, ty), ty.element(cx).cast::<Uniform>(cx)) else { return true };
+    ty.shape(cx).get(axis).is_some_and(|&size| size == DYNAMIC || size == element.zero_points(cx).len() as i64)
 }
 
 fn is_member(cx: &Context, ty: Type) -> bool {
-    holds(cx, ty, ANY) || ty.is::<super::Token>(cx) || ty.as_tuple(cx).is_some()
+    holds(cx, ty, ANY | PER_AXIS) || ty.is::<super::Token>(cx) || ty.as_tuple(cx).is_some()
 }
 
 /// Whether `ty` is a ranked tensor whose elements are of one of the `classes`.
 fn holds(cx: &Context, ty: Type, classes: u8) -> bool {
-    RankedTensor.accepts(cx, ty) && is_of(cx, ty.element(cx), classes)
+    RankedTensor.accepts(cx, ty) && is_of(cx, ty.element(cx), classes) && scales_fit(cx, ty)
 }
 
 /// Whether `element` is of one of the `classes`. Signless integers are the signed ones.
@@ -40,8 +60,11 @@ pub fn is_of(cx: &Context, element: Type, classes: u8) -> bool {
         (TypeData::Float(FloatKind::TF32 | FloatKind::F80 | FloatKind::F128), _) => 0,
         (TypeData::Float(_), _) => FLOAT,
         (TypeData::Complex(Type::F32 | Type::F64), _) => COMPLEX,
-        _ if is_quantized(cx, element) => QUANTIZED,
-        _ => 0,
+        _ => match element.cast::<Uniform>(cx).filter(|&ty| is_valid_quantized(cx, ty)) {
+            Some(ty) if ty.is_per_tensor(cx) => QUANTIZED,
+            Some(_) => PER_AXIS,
+            None => 0,
+        },
     };
     class & classes != 0
 }
@@ -69,8 +92,13 @@ fn is_bounded(cx: &Context, ty: Type) -> bool {
 
 constraints! {
     pub Tensor("a ranked tensor of booleans or numbers") = |ty, cx| holds(cx, ty, ANY);
-    pub StaticTensor("a tensor of static shape") = |ty, cx| holds(cx, ty, ANY) && ty.has_static_shape(cx);
-    pub BoundedTensor("a tensor whose sizes are static, but for one that is bounded") = |ty, cx| holds(cx, ty, ANY) && is_bounded(cx, ty);
+    pub AxisTensor("a ranked tensor of booleans or numbers, which may have scales along an axis") = |ty, cx| holds(cx, ty, ANY | PER_AXIS);
+    pub Unquantized("a ranked tensor of booleans or numbers that are not quantized") = |ty, cx| holds(cx, ty, ANY & !QUANTIZED);
+    pub PlainInexact("a tensor of floats or complex numbers that are not quantized") = |ty, cx| holds(cx, ty, FLOAT | COMPLEX);
+    pub RandomBits("a tensor of integers or floats") = |ty, cx| holds(cx, ty, INT | FLOAT);
+    pub Quantizable("a tensor of floats or quantized numbers") = |ty, cx| holds(cx, ty, FLOAT | QUANTIZED | PER_AXIS);
+    pub StaticTensor("a tensor of static shape") = |ty, cx| holds(cx, ty, ANY | PER_AXIS) && ty.has_static_shape(cx);
+    pub BoundedTensor("a tensor whose sizes are static, but for one that is bounded") = |ty, cx| holds(cx, ty, ANY | PER_AXIS) && is_bounded(cx, ty);
     pub Scalar("a tensor of rank 0") = |ty, cx| holds(cx, ty, ANY) && ty.rank(cx) == 0;
     pub Bools("a tensor of i1") = |ty, cx| holds(cx, ty, BOOL);
     pub Ints("a tensor of integers") = |ty, cx| holds(cx, ty, INT);
@@ -86,10 +114,10 @@ constraints! {
     pub ProcessId("a tensor<ui32>") = |ty, cx| holds(cx, ty, UNSIGNED) && Size.accepts(cx, ty.signless(cx));
     pub Features("a vector of floats") = |ty, cx| Floats.accepts(cx, ty) && ty.rank(cx) == 1;
     pub Parts("a tensor of f32 or f64") = |ty, cx| holds(cx, ty, FLOAT) && matches!(ty.element(cx), Type::F32 | Type::F64);
-    pub Quantized("a tensor of quantized numbers") = |ty, cx| holds(cx, ty, QUANTIZED);
+    pub Quantized("a tensor of quantized numbers") = |ty, cx| holds(cx, ty, QUANTIZED | PER_AXIS);
     pub Member("a tensor, a token or a tuple") = |ty, cx| is_member(cx, ty);
     pub Members("a tuple of tensors, tokens and tuples") = |ty, cx| ty.as_tuple(cx).is_some_and(|members| members.iter().all(|&ty| is_member(cx, ty)));
-    pub TensorOrToken("a tensor or a token") = |ty, cx| holds(cx, ty, ANY) || ty.is::<super::Token>(cx);
+    pub TensorOrToken("a tensor or a token") = |ty, cx| holds(cx, ty, ANY | PER_AXIS) || ty.is::<super::Token>(cx);
 }
 
 /// Whether two types can be one at run time: they may differ in which sizes they know.

@@ -2,7 +2,6 @@
 
 use super::window::Window;
 use super::{distinct_dims, named, one_each, result_has_shape, shape_of, sizes_at};
-use crate::dialect::types::{alike, is_quantized};
 use crate::dialect::{ConvDimensions, Convolution, DotAlgorithm, DotGeneral, DynamicConv, Precision, other_dims};
 use terrace_ir::prelude::*;
 use terrace_ir::{compatible_shapes, compatible_sizes, dynamic_mul};
@@ -70,11 +69,7 @@ pub fn convolution(op: Convolution, ir: &Body) -> Result<()> {
 pub fn dynamic_conv(op: DynamicConv, ir: &Body) -> Result<()> {
     let (layouts, groups) = (op.dimension_numbers(ir), [op.feature_group_count(ir), op.batch_group_count(ir)]);
     let mut shape = convolved_shape(*op, ir, layouts, groups)?;
-    let (spatial, [lhs, rhs]) = (&layouts.output(ir)[2..], [op.lhs(ir), op.rhs(ir)].map(|side| side.ty(ir)));
-    ensure!(
-        alike(ir, lhs, rhs) || is_quantized(ir, rhs.element(ir)),
-        "needs an input and a kernel of one element type (C27)"
-    );
+    let spatial = &layouts.output(ir)[2..];
     ensure!(
         shape_of(ir, op.padding(ir)) == [spatial.len() as i64, 2],
         "needs {}x2 numbers as its padding (C4)",
@@ -121,6 +116,7 @@ fn convolved_shape(
         ensure!(window.size != 0, "cannot have an empty window");
         sizes.push(window.places(size)?);
     }
+    super::quantized::convolution(op, ir, layouts)?;
     let mut shape = sizes.clone();
     positions(layouts.output(ir))?.into_iter().zip(sizes).for_each(|(dim, size)| shape[dim] = size);
     Ok(shape)

@@ -30,6 +30,8 @@ pub fn get_dimension_size(op: GetDimensionSize, ir: &Body) -> Result<()> {
 pub fn set_dimension_size(op: SetDimensionSize, ir: &Body) -> Result<()> {
     let mut shape = shape_of(ir, op.operand(ir)).to_vec();
     let dim = distinct_dims("its dim", &[op.dimension(ir)], shape.len())?[0];
+    let (room, size) = (shape[dim], shape_of(ir, op.result(ir)).get(dim).copied().unwrap_or(DYNAMIC));
+    ensure!(room == DYNAMIC || size <= room, "cannot make a size of {room} grow to {size}");
     shape[dim] = DYNAMIC;
     result_has_shape(*op, ir, &shape)
 }
@@ -65,10 +67,14 @@ fn amounts(op: Op, ir: &Body) -> Result<Option<Vec<Vec<i64>>>> {
 
 pub fn amounts_for_each_dimension(op: Op, ir: &Body) -> Result<()> {
     amounts(op, ir)?;
+    let types = op.operand_types(ir);
+    ensure!(types[types.len() - 3..].is_sorted_by(|a, b| a == b), "needs its three lists to be of one type");
     result_has_shape(op, ir, &vec![DYNAMIC; shape_of(ir, op.operand(ir, 0)).len()])
 }
 
 pub fn pad(op: DynamicPad, ir: &Body) -> Result<()> {
+    let [source, filler] = [op.operand(ir), op.padding_value(ir)].map(|value| value.ty(ir).element(ir));
+    ensure!(source == filler, "needs a padding value of its operand's element type (C1)");
     let Some(lists) = amounts(*op, ir)? else { return Ok(()) };
     result_has_shape(*op, ir, &padded_shape(shape_of(ir, op.operand(ir)), [&lists[0], &lists[1], &lists[2]])?)
 }

@@ -8,6 +8,7 @@ pub mod dynamic;
 pub mod indexing;
 pub mod legacy;
 pub mod numeric;
+pub mod quantized;
 pub mod reduction;
 pub mod shape;
 pub mod window;

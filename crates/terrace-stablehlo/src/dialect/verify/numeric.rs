@@ -83,5 +83,6 @@ pub fn rng(op: Rng, ir: &Body) -> Result<()> {
 pub fn rng_bit_generator(op: RngBitGenerator, ir: &Body) -> Result<()> {
     let keeps_type = compatible(ir, op.initial_state(ir).ty(ir), op.output_state(ir).ty(ir));
     ensure!(keeps_type, "must give a state of the type that it takes (C1)");
+    ensure!(crate::dialect::types::RandomBits.accepts(ir, op.output(ir).ty(ir)), "must give integers or floats");
     Ok(())
 }

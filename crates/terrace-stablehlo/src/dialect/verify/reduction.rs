@@ -4,16 +4,20 @@ use super::control::returned_types;
 use super::window::Window;
 use super::{distinct_dims, one_each, shape_of, sizes_at};
 use crate::dialect::{Reduce, ReduceWindow, SelectAndScatter, Sort, other_dims};
+use terrace_dialects::quant::Uniform;
 use terrace_ir::prelude::*;
 
 /// Whether elements of type `from` can be widened to `to` for combining.
 fn is_promotable(cx: &Context, from: Type, to: Type) -> bool {
+    if let [Some(from), Some(to)] = [from, to].map(|ty| ty.cast::<Uniform>(cx)) {
+        return from.expressed(cx) == to.expressed(cx) && from.storage(cx).width <= to.storage(cx).width;
+    }
     match (from.complex_part(cx), to.complex_part(cx)) {
         (Some(from), Some(to)) => is_promotable(cx, from, to),
         (None, None) => {
             from.is_float(cx) == to.is_float(cx)
                 && (from == Type::I1) == (to == Type::I1)
-                && from.width(cx) <= to.width(cx)
+                && from.width(cx).zip(to.width(cx)).is_some_and(|(from, to)| from <= to)
         }
         _ => false,
     }

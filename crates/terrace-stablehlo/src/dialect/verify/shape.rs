@@ -2,6 +2,7 @@
 
 use super::{distinct_dims, keeps_elements, named, one, one_each, shape_of, sizes_at};
 use crate::dialect::*;
+use terrace_dialects::quant::{Uniform, stored_type};
 use terrace_ir::prelude::*;
 use terrace_ir::{compatible_shapes, compatible_sizes, dynamic_add};
 
@@ -15,18 +16,17 @@ pub fn iota(op: Iota, ir: &Body) -> Result<()> {
 
 pub fn counts_along(ir: &Body, ty: Type, dimension: i64) -> Result<()> {
     ensure!(ty.element(ir) != Type::I1, "cannot count in booleans");
+    ensure!(types::axis(ir, ty).is_none(), "cannot count with scales along an axis");
     distinct_dims("its iota_dimension (C1)", &[dimension], ty.rank(ir)).map(drop)
 }
 
 pub fn bitcast(op: BitcastConvert, ir: &Body) -> Result<()> {
     let (from, to) = (op.operand(ir).ty(ir), op.result(ir).ty(ir));
-    if [from, to].iter().any(|ty| is_quantized(ir, ty.element(ir))) {
-        // Only their own dialect knows how wide these are.
-        return Ok(());
-    }
     let [from_part, to_part] = [from, to].map(|ty| ty.element(ir).complex_part(ir));
     ensure!(from_part.is_some() == to_part.is_some(), "cannot cast between real and complex elements (C2)");
-    let bits = |ty: Type, part: Option<Type>| i64::from(part.unwrap_or(ty.element(ir)).width(ir).unwrap_or(1));
+    let bits = |ty: Type, part: Option<Type>| {
+        i64::from(part.unwrap_or(stored_type(ir, ty).element(ir)).width(ir).unwrap_or(1))
+    };
     let mut sides = [(bits(from, from_part), from.shape(ir)), (bits(to, to_part), to.shape(ir))];
     sides.sort_by_key(|side| side.0);
     let [(narrow, narrow_shape), (wide, wide_shape)] = sides;
@@ -62,7 +62,16 @@ pub fn reshape(op: Op, ir: &Body) -> Result<()> {
 pub fn transpose(op: Transpose, ir: &Body) -> Result<Types> {
     let shape = shape_of(ir, op.operand(ir));
     one_each("its dims (C2)", op.permutation(ir), shape.len())?;
-    reshaped(ir, op.operand(ir), &sizes_at(shape, distinct_dims("its dims (C2)", op.permutation(ir), shape.len())?))
+    let (element, sizes) = (
+        op.operand(ir).ty(ir).element(ir),
+        sizes_at(shape, distinct_dims("its dims (C2)", op.permutation(ir), shape.len())?),
+    );
+    // The axis of its scales moves too.
+    let moved = element.cast::<Uniform>(ir).and_then(|it| {
+        let axis = op.permutation(ir).iter().position(|&dim| Some(dim) == it.axis(ir))? as i64;
+        Some(*Uniform::new(ir, it.storage(ir), it.expressed(ir), it.scales(ir), it.zero_points(ir), Some(axis), None))
+    });
+    one(Type::tensor(ir, &sizes, moved.unwrap_or(element)))
 }
 
 pub fn reverse(op: Reverse, ir: &Body) -> Result<Types> {
@@ -72,7 +81,12 @@ pub fn reverse(op: Reverse, ir: &Body) -> Result<Types> {
 }
 
 pub fn slice(op: Slice, ir: &Body) -> Result<Types> {
-    let (shape, lists) = (shape_of(ir, op.operand(ir)), [op.start_indices(ir), op.limit_indices(ir), op.strides(ir)]);
+    let lists = [op.start_indices(ir), op.limit_indices(ir), op.strides(ir)];
+    reshaped(ir, op.operand(ir), &sliced_shape(shape_of(ir, op.operand(ir)), lists)?)
+}
+
+/// The `lists` are the starts, limits and strides.
+pub fn sliced_shape(shape: &[i64], lists: [&[i64]; 3]) -> Result<Vec<i64>> {
     lists.iter().try_for_each(|list| one_each("each of its starts, limits and strides (C2)", list, shape.len()))?;
     let size_of = |(dim, &size): (usize, &i64)| {
         let [start, limit, stride] = lists.map(|list| list[dim]);
@@ -83,7 +97,7 @@ pub fn slice(op: Slice, ir: &Body) -> Result<Types> {
         ensure!(stride > 0, "needs positive strides (C4)");
         Ok(((limit - start) as u64).div_ceil(stride as u64) as i64)
     };
-    reshaped(ir, op.operand(ir), &shape.iter().enumerate().map(size_of).collect::<Result<Vec<_>>>()?)
+    shape.iter().enumerate().map(size_of).collect()
 }
 
 /// Checks that a box of `sizes` at `starts` can lie inside `shape`.

@@ -49,6 +49,9 @@ impl Window {
         let kernel = op.operand(ir, 1).ty(ir).shape(ir);
         let sizes: Vec<i64> = layouts.kernel(ir)[2..].iter().map(|&dim| kernel[dim as usize]).collect();
         let steps = ["window_strides", "lhs_dilation", "rhs_dilation"].map(|name| named::<I64Array>(op, ir, name));
+        // Older exports of JAX give a `dynamic_conv` of one dimension the strides of two.
+        let most = if op.is::<Convolution>(ir) { usize::MAX } else { sizes.len() };
+        let steps = steps.map(|list| list.map(|list| &list[..list.len().min(most)]));
         Self::all(ir, &sizes, steps, op.attr(ir, "padding").filter(|_| op.is::<Convolution>(ir)))
     }
 
