@@ -3,7 +3,7 @@
 use super::fields::{self, Fields};
 use super::ops::{self, Versioned};
 use super::spelling::Speller;
-use terrace_dialects::func;
+use terrace_dialects::{arith, func};
 use terrace_ir::builtin::{self, Module, UnrealizedConversionCast};
 use terrace_ir::dialect::DialectDef;
 use terrace_ir::prelude::*;
@@ -71,7 +71,9 @@ fn write(ir: &Body, op: Op, speller: &mut Speller) -> Result<Option<OpState>> {
     if op.is::<Module>(ir) || dialect == &super::DIALECT {
         return Ok(None);
     }
-    let is_covered = dialect == &crate::DIALECT || dialect == &func::DIALECT && !op.is::<func::Constant>(ir);
+    let is_tensor_constant = op.is::<arith::Constant>(ir) && op.result(ir, 0).ty(ir).is_tensor(ir);
+    let is_covered =
+        is_tensor_constant || dialect == &crate::DIALECT || dialect == &func::DIALECT && !op.is::<func::Constant>(ir);
     let Some(def) = ops::versions(op.def(ir).mnemonic()).last().filter(|_| is_covered) else {
         let error = error!("is no op of StableHLO, so no portable artifact can hold it");
         return Err(match dialect.name {

@@ -19,7 +19,7 @@ func.func @main(%x: tensor<2xf32> {jax.name = "x"}) -> tensor<2xf32> {
   // NEW: "vhlo.exponential_v2"(%arg0) <{result_accuracy = #vhlo.result_accuracy_v1<
   %e = stablehlo.exponential %x : tensor<2xf32> loc("jit(f)/exp"("model.py":4:2 to :9))
   // CHECK: stablehlo.constant dense<[1.000000e+00, 3.000000e+00]>
-  %c = stablehlo.constant dense<[1.0, 3.0]> : tensor<2xf32>
+  %c = arith.constant dense<[1.0, 3.0]> : tensor<2xf32>
   %r = stablehlo.multiply %e, %c : tensor<2xf32>
   return %r : tensor<2xf32>
 }
