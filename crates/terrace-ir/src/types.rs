@@ -413,3 +413,17 @@ pub fn compatible_sizes(left: i64, right: i64) -> bool {
 pub fn compatible_shapes(left: &[i64], right: &[i64]) -> bool {
     left.len() == right.len() && left.iter().zip(right).all(|(&a, &b)| compatible_sizes(a, b))
 }
+
+impl Context {
+    /// The types, with the members of each tuple in its place.
+    pub fn flatten_tuples(&self, types: &[Type]) -> crate::Types {
+        let (mut leaves, mut pending) = (crate::Types::new(), types.iter().rev().copied().collect::<Vec<_>>());
+        while let Some(ty) = pending.pop() {
+            match ty.as_tuple(self) {
+                Some(members) => pending.extend(members.iter().rev()),
+                None => leaves.push(ty),
+            }
+        }
+        leaves
+    }
+}

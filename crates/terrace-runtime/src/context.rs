@@ -17,6 +17,8 @@ use crate::{Runtime, Symbol};
 pub struct CallContext<'a> {
     failed: AtomicI32,
     message: OnceLock<String>,
+    /// The values for the message of a check that is about to fail.
+    details: Mutex<Vec<i64>>,
     runtime: &'a Runtime,
     /// By their starting address.
     blocks: Mutex<HashMap<usize, Block>>,
@@ -24,7 +26,13 @@ pub struct CallContext<'a> {
 
 impl<'a> CallContext<'a> {
     pub(crate) fn new(runtime: &'a Runtime) -> Self {
-        Self { failed: AtomicI32::new(0), message: OnceLock::new(), runtime, blocks: Mutex::default() }
+        Self {
+            failed: AtomicI32::new(0),
+            message: OnceLock::new(),
+            details: Mutex::default(),
+            runtime,
+            blocks: Mutex::default(),
+        }
     }
 
     pub(crate) fn failure(&self) -> Option<&str> {
@@ -78,7 +86,14 @@ extern "C" fn free(context: &CallContext, start: *mut u8) {
 
 unsafe extern "C" fn fail(context: &CallContext, message: *const c_char) {
     // SAFETY: compiled code passes a C string.
-    context.fail(|| unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned());
+    let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
+    let fill =
+        |text: String, (number, value): (usize, &i64)| text.replace(&format!("{{{number}}}"), &value.to_string());
+    context.fail(|| lock(&context.details).iter().enumerate().fold(message, fill));
+}
+
+extern "C" fn detail(context: &CallContext, value: i64) {
+    lock(&context.details).push(value);
 }
 
 type Task = unsafe extern "C" fn(&CallContext, *mut u8, i64, i64);
@@ -135,6 +150,7 @@ pub(crate) fn symbols() -> Vec<Symbol> {
         ("terrace_rt_alloc", alloc as _),
         ("terrace_rt_free", free as _),
         ("terrace_rt_fail", fail as _),
+        ("terrace_rt_detail", detail as _),
         ("terrace_rt_parallel", parallel as _),
     ]
 }

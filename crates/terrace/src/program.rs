@@ -143,14 +143,19 @@ impl Entry {
         let (inputs, results) =
             op.interface::<dyn Function>(ir).map(|function| function.signature(ir)).unwrap_or_default();
         let value_types = |types: &Types| {
-            types.iter().map(|&ty| value_type(ir, ty).map_err(|error| op.blame(ir, error))).collect::<Result<_>>()
+            ir.flatten_tuples(types)
+                .into_iter()
+                .map(|ty| value_type(ir, ty).map_err(|error| op.blame(ir, error)))
+                .collect::<Result<_>>()
         };
         let signature = Signature { arguments: value_types(&inputs)?, results: value_types(&results)? };
         let arguments = op
             .region(ir, 0)
             .arguments(ir)
             .iter()
-            .map(|argument| (argument.ty(ir).show(ir), argument.loc(ir)))
+            .flat_map(|argument| {
+                ir.flatten_tuples(&[argument.ty(ir)]).into_iter().map(|ty| (ty.show(ir), argument.loc(ir)))
+            })
             .collect();
         Ok(Self { cx: module.context(), name: name.into(), loc: op.loc(ir), arguments, signature })
     }

@@ -47,6 +47,10 @@ pub struct DialectDef {
     pub extensions: Extensions,
 }
 
+/// Under a dialect's `extensions`: its attributes change no program's meaning, and are not declared. Their text is kept as
+/// it is, and one in a binary encoding is read as `unit`.
+pub struct Advisory;
+
 /// What one use of `dialect!` declares. Each list is sorted by name.
 pub struct Part {
     pub ops: &'static [&'static OpDef],
@@ -56,6 +60,10 @@ pub struct Part {
 
 impl DialectDef {
     pub const BLANK: Self = Self { name: "", doc: "", parts: &[], materialize: None, extensions: &[] };
+
+    pub(crate) fn is_advisory(&self) -> bool {
+        super::extension::<Advisory>(self.extensions).is_some()
+    }
 
     pub fn ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {
         self.parts.iter().flat_map(|part| part.ops).copied()

@@ -44,14 +44,17 @@ fn mark_entry(pass: &mut PassContext, options: &Options) -> Result<()> {
     let functions = Module::block(ir).ops(ir).filter(|other| other.is::<func::Func>(ir) && *other != op);
     functions.collect::<Vec<_>>().into_iter().for_each(|other| other.set_visibility(ir, Visibility::Private));
     op.set_visibility(ir, Visibility::Public);
-    op.set_attr(ir, ENTRY, Type::function(cx, &inputs, &results).to_attr(cx));
+    op.set_attr(ir, ENTRY, Type::function(cx, &cx.flatten_tuples(&inputs), &cx.flatten_tuples(&results)).to_attr(cx));
     if op.is::<func::Func>(ir) {
         let writable = Name::new(cx, "bufferization.writable");
         let read_only = |(index, ty): (usize, &Type)| {
             let old =
                 function::attrs_at(ir, op, "arg_attrs", index).and_then(|dict| dict.as_dict(cx)).unwrap_or_default();
             let kept = old.iter().copied().filter(|entry| entry.0 != writable);
-            Attr::dict(cx, kept.chain(ty.is_tensor(cx).then_some((writable, Attr::FALSE))))
+            Attr::dict(
+                cx,
+                kept.chain((ty.is_tensor(cx) || ty.as_tuple(cx).is_some()).then_some((writable, Attr::FALSE))),
+            )
         };
         let attrs = function::attrs_list(cx, inputs.iter().enumerate().map(read_only).collect());
         op.set_attr(ir, "arg_attrs", attrs);

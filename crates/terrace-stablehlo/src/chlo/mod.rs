@@ -1,11 +1,13 @@
 //! The `chlo` dialect: what front ends write that StableHLO has no single op for.
 
+mod expand;
 mod ops;
 mod ragged;
 mod scan;
 mod types;
 mod verify;
 
+pub(crate) use expand::LEGALIZE_TO_STABLEHLO;
 pub use ops::*;
 
 use terrace_ir::prelude::*;

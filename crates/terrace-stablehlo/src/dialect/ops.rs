@@ -266,7 +266,10 @@ dialect! {
 
 impl MemoryEffects for CustomCall {
     fn effects(&self, ir: &Body) -> Vec<Effect> {
-        let kinds = if self.has_side_effect(ir) { &[EffectKind::Read, EffectKind::Write][..] } else { &[] };
+        // A check can fail, whatever it says of itself.
+        let target = self.call_target_name(ir).text(ir);
+        let is_check = target.starts_with("check.") || target == "shape_assertion";
+        let kinds = if is_check || self.has_side_effect(ir) { &[EffectKind::Read, EffectKind::Write][..] } else { &[] };
         kinds.iter().map(|&kind| Effect { kind, on: None }).collect()
     }
 }

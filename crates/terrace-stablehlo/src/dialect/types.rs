@@ -85,6 +85,12 @@ pub fn bounds_fit(bounds: Attr, cx: &Context, shape: &[i64]) -> Result<()> {
     }
 }
 
+/// The same type, but for any upper limits on its sizes.
+pub fn without_bounds(cx: &Context, ty: Type) -> Type {
+    let has_bounds = ty.encoding(cx).is_some_and(|encoding| encoding.is::<super::Bounds>(cx));
+    if has_bounds { Type::tensor(cx, ty.shape(cx), ty.element(cx)) } else { ty }
+}
+
 fn is_bounded(cx: &Context, ty: Type) -> bool {
     let mut open = ty.shape(cx).iter().zip(bounds(cx, ty)).filter(|&(&size, _)| size == DYNAMIC);
     open.next().is_none_or(|(_, bound)| bound != DYNAMIC) && open.next().is_none()

@@ -1,9 +1,12 @@
 //! Assertions: each is a reduction over the differences between two tensors, and a `cf.assert`.
 
+use super::lists::only_element;
 use super::movement::signless_constant;
-use super::{Converter, filled, iterators, only_element, subscripts};
+use super::sizes::common_sizes;
+use super::{Converter, filled, iterators, operands_of, subscripts};
 use crate::check::*;
 use crate::dialect::CustomCall;
+use crate::dialect::types::compatible;
 use terrace_dialects::arith::{self, CmpFPredicate, CmpIPredicate};
 use terrace_dialects::{cf, complex, linalg, math};
 use terrace_ir::prelude::*;
@@ -23,12 +26,12 @@ pub fn expect(op: Op, cv: &mut Converter) -> Result<()> {
             Criterion::Within(slot.and_then(|slot| op.value_of::<F64>(cv, Field::Attr(slot as u8))).unwrap_or(0.0))
         }
     };
-    let mut tensors = cv.operands(op);
+    let mut tensors = operands_of(op, cv);
     if let Some(value) = op.attr(cv, "value") {
         tensors.push(signless_constant(cv, value)?);
     }
     let name = op.def(cv).name;
-    assert(cv, name, &tensors, criterion);
+    assert(cv, name, &tensors, criterion)?;
     cv.erase(op);
     Ok(())
 }
@@ -39,40 +42,36 @@ pub fn custom_call(op: CustomCall, cv: &mut Converter) -> Result<()> {
         "check.expect_eq" => (Criterion::Within(0.0), vec![]),
         "check.expect_almost_eq" => (Criterion::Within(1e-3), vec![]),
         "check.expect_close" => (Criterion::Ulps(0, 3), vec![]),
-        "check.eq" => (Criterion::Within(1e-4), vec![Type::tensor(cv, &[], Type::I1)]),
-        _ => bail!("nothing is known of @{target}"),
+        _ => (Criterion::Within(1e-4), vec![Type::tensor(cv, &[], Type::I1)]),
     };
-    let tensors = cv.operands(*op);
-    let is_pair = matches!(cv.types_of(&tensors)[..], [a, b] if a == b);
+    let tensors = operands_of(*op, cv);
+    let is_pair = matches!(cv.types_of(&tensors)[..], [a, b] if compatible(cv, a, b));
     ensure!(
         is_pair && op.result_types(cv)[..] == results,
         "@{target} takes two tensors of one type, and gives {}",
         cv.show_types(&results)
     );
-    if let Some(&ty) = results.first() {
-        let holds = holds(cv, &tensors, criterion);
-        let result = filled(cv, ty, holds);
-        cv.replace(*op, &[result]);
-    } else {
-        assert(cv, target, &tensors, criterion);
-        cv.erase(*op);
-    }
+    assert(cv, target, &tensors, criterion)?;
+    let holds = arith::constant_int(cv, Type::I1, 1);
+    let results: Values = results.iter().map(|_| filled(cv, &[], holds)).collect();
+    cv.replace(*op, &results);
     Ok(())
 }
 
-fn assert(b: &mut Builder, name: &str, tensors: &[Value], criterion: Criterion) {
+fn assert(b: &mut Builder, name: &str, tensors: &[Value], criterion: Criterion) -> Result<()> {
     let cause = match criterion {
         Criterion::Within(0.0) => "the values differ".into(),
         Criterion::Within(tolerance) => format!("the values differ by more than {tolerance}"),
         Criterion::Ulps(least, most) => format!("the values are not {least} to {most} ulp apart"),
     };
-    let holds = holds(b, tensors, criterion);
+    let holds = holds(b, tensors, criterion)?;
     cf::Assert::build(b, holds, &format!("{name} failed: {cause}"));
+    Ok(())
 }
 
-fn holds(b: &mut Builder, tensors: &[Value], criterion: Criterion) -> Value {
-    let (rank, zero) = (tensors[0].ty(b).rank(b), arith::constant_int(b, Type::I64, 0));
-    let start = filled(b, Type::tensor(b.cx, &[], Type::I64), zero);
+fn holds(b: &mut Builder, tensors: &[Value], criterion: Criterion) -> Result<Value> {
+    let (rank, zero) = (common_sizes(b, tensors)?.len(), arith::constant_int(b, Type::I64, 0));
+    let start = filled(b, &[], zero);
     let maps = [AffineMap::identity(rank as u32), AffineMap::identity(rank as u32), subscripts(rank, [])];
     let farthest = linalg::build_generic(b, tensors, &[start], &maps, &iterators(0, rank), |b, x| {
         let distance = distance(b, x[0], x[1], criterion);
@@ -84,7 +83,7 @@ fn holds(b: &mut Builder, tensors: &[Value], criterion: Criterion) -> Value {
         let limit = arith::constant_int(b, Type::I64, limit as i64);
         arith::cmpi(b, farthest, limit, predicate)
     });
-    arith::andi(b, above, below)
+    Ok(arith::andi(b, above, below))
 }
 
 /// An unsigned i64: the ulp between two floats where those count, and otherwise zero or the greatest.

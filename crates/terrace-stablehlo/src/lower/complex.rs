@@ -1,6 +1,6 @@
 //! What each elementwise op does to a complex number.
 
-use super::scalar::{self, Binary, Unary};
+use super::element::{self, Binary, Unary};
 use crate::dialect::Direction;
 use terrace_dialects::arith::{self, CmpFPredicate};
 use terrace_dialects::complex;
@@ -25,13 +25,13 @@ fn parts(b: &mut Builder, x: Value) -> [Value; 2] {
 pub fn convert(b: &mut Builder, x: Value, from: Type, to: Type) -> Value {
     let (from_part, to_part) = (from.complex_part(b), to.complex_part(b));
     let real = if from_part.is_some() { complex::re(b, x) } else { x };
-    let real = scalar::convert(b, real, from_part.unwrap_or(from), to_part.unwrap_or(to));
+    let real = element::convert(b, real, from_part.unwrap_or(from), to_part.unwrap_or(to));
     let imaginary = match (from_part, to_part) {
         (_, None) => return real,
         (None, Some(to)) => arith::constant_number(b, to, 0.0),
         (Some(from), Some(to)) => {
             let imaginary = complex::im(b, x);
-            scalar::convert(b, imaginary, from, to)
+            element::convert(b, imaginary, from, to)
         }
     };
     join(b, real, imaginary)
@@ -45,9 +45,9 @@ pub fn precisely(
     function: impl FnOnce(&mut Builder, &[Value]) -> Value,
 ) -> Value {
     let wide = Type::complex(b.cx, Type::F64);
-    let x: Values = x.iter().map(|&x| scalar::convert(b, x, x.ty(b), wide)).collect();
+    let x: Values = x.iter().map(|&x| element::convert(b, x, x.ty(b), wide)).collect();
     let result = function(b, &x);
-    scalar::convert(b, result, result.ty(b), to)
+    element::convert(b, result, result.ty(b), to)
 }
 
 /// Whether the op of this name takes only a few steps, and so needs no wider type.
@@ -107,7 +107,7 @@ fn choose(b: &mut Builder, direction: Direction, x: Value, y: Value) -> Value {
 
 /// The real parts decide, unless they are equal.
 pub fn compare(b: &mut Builder, direction: Direction, x: Value, y: Value) -> Value {
-    let (x, y, predicate) = (parts(b, x), parts(b, y), scalar::predicates(direction).0);
+    let (x, y, predicate) = (parts(b, x), parts(b, y), element::predicates(direction).0);
     let [by_real, by_imaginary] = [0, 1].map(|part| arith::cmpf(b, x[part], y[part], predicate));
     let is_tie = arith::cmpf(b, x[0], y[0], CmpFPredicate::Oeq);
     arith::select(b, is_tie, by_imaginary, by_real)

@@ -1,143 +1,164 @@
 //! Products and `convolution`: each is one `linalg.generic` whose loops follow the result, and then the sum.
 
-use super::movement::{Padding, padded, reshaped, reversed};
-use super::{Converter, dim, filled, generate, iterators, replace_with, scalar, shape_of, subscripts, zero};
+use super::lists::amounts;
+use super::movement::{reshaped, reversed};
+use super::padding::{Padding, Sliding, padded};
+use super::sizes::{self, ZERO, agreed, loop_sizes, require_at_most, sizes};
+use super::{Converter, converted, dim, element, filled, iterators, number, operand_element, replace_with, subscripts};
 use crate::dialect::*;
 use terrace_dialects::linalg;
+use terrace_dialects::mixed::Mixed;
 use terrace_ir::prelude::*;
 
-/// Sums the products of the elements that `maps` pick, into a tensor of type `ty`. Narrow floats are summed in f32.
-fn sum_of_products(b: &mut Builder, op: Op, ty: Type, operands: [Value; 2], maps: [AffineMap; 2]) -> Value {
-    let (element, rank, loops) = (ty.element(b), ty.rank(b), maps[0].dims as usize);
+/// Sums the products of the elements that the maps pick, for the result of `op`. Narrow floats are summed in f32.
+fn sum_of_products(b: &mut Builder, op: Op, sizes: &[Mixed], factors: &[(Value, AffineMap)]) -> Value {
+    let (element, rank, loops) = (op.result(b, 0).ty(b).element(b), sizes.len(), factors[0].1.dims as usize);
     let sum_type = if element.is_float(b) && element.width(b) < Some(32) { Type::F32 } else { element };
-    let zero = zero(b, sum_type);
-    let start = filled(b, ty.with_element(b.cx, sum_type), zero);
-    if operands.iter().any(|&operand| shape_of(b, operand).contains(&0)) {
-        return converted(b, start, sum_type, ty);
+    let zero = number(b, sum_type, 0.0);
+    let mut sum = filled(b, sizes, zero);
+    let (factors, mut maps): (Vec<Value>, Vec<AffineMap>) = factors.iter().cloned().unzip();
+    if !sizes.contains(&ZERO) && !factors.iter().any(|factor| factor.ty(b).shape(b).contains(&0)) {
+        let [add, multiply] = element::add_and_multiply(b, sum_type);
+        maps.push(subscripts(loops, (0..rank).map(dim)));
+        let body = |b: &mut Builder, x: &[Value]| {
+            let convert = |side: usize| element::convert(b, x[side], operand_element(b, op, side), sum_type);
+            let terms: Values = (0..factors.len()).map(convert).collect();
+            let product = terms[1..].iter().fold(terms[0], |product, &term| multiply(b, product, term));
+            [add(b, x[factors.len()], product)].into_iter().collect()
+        };
+        sum = linalg::build_generic(b, &factors, &[sum], &maps, &iterators(rank, loops), body).results(b)[0];
     }
-    let ([add, multiply], [lhs_map, rhs_map]) = (scalar::add_and_multiply(b, sum_type), maps);
-    let maps = [lhs_map, rhs_map, subscripts(loops, (0..rank).map(dim))];
-    let sum = linalg::build_generic(b, &operands, &[start], &maps, &iterators(rank, loops), |b, x| {
-        let [lhs, rhs] = [0, 1].map(|side| scalar::convert(b, x[side], op.operand(b, side).ty(b).element(b), sum_type));
-        let product = multiply(b, lhs, rhs);
-        [add(b, x[2], product)].into_iter().collect()
-    });
-    converted(b, sum.results(b)[0], sum_type, ty)
+    converted(b, sum, sum_type, element)
 }
 
-pub fn converted(b: &mut Builder, source: Value, from: Type, ty: Type) -> Value {
-    let (to, identity) = (ty.element(b), AffineMap::identity(ty.rank(b) as u32));
-    if from == to { source } else { generate(b, ty, &[(source, identity)], |b, x| scalar::convert(b, x[0], from, to)) }
+/// Replaces `op` by a sum of products in which each subscript is one loop.
+fn contract(op: Op, cv: &mut Converter, maps: impl IntoIterator<Item = AffineMap>) -> Result<()> {
+    replace_with(op, cv, |b, _, operands| {
+        let factors: Vec<_> = operands.iter().copied().zip(maps).collect();
+        let (loops, rank) = (loop_sizes(b, &factors)?, op.result(b, 0).ty(b).rank(b));
+        Ok(sum_of_products(b, op, &loops[..rank], &factors))
+    })
 }
 
 pub fn dot_general(op: DotGeneral, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let (cx, numbers, rank) = (b.cx, op.dot_dimension_numbers(b), ty.rank(b));
-        let batching = [numbers.lhs_batching_dimensions(cx), numbers.rhs_batching_dimensions(cx)];
-        let contracting = [numbers.lhs_contracting_dimensions(cx), numbers.rhs_contracting_dimensions(cx)];
-        let mut free_loops = batching[0].len()..;
-        let maps = [0, 1].map(|side| {
-            let subscript = |position: i64| {
-                let place = |dims: &[i64]| dims.iter().position(|&dim| dim == position);
-                place(batching[side])
-                    .or(place(contracting[side]).map(|place| rank + place))
-                    .or_else(|| free_loops.next())
-            };
-            subscripts(
-                rank + contracting[0].len(),
-                (0..operands[side].ty(b).rank(b) as i64).filter_map(subscript).map(dim),
-            )
-        });
-        sum_of_products(b, *op, ty, [operands[0], operands[1]], maps)
-    })
+    let (cx, numbers, rank) = (cv.cx, op.dot_dimension_numbers(cv), op.result(cv).ty(cv).rank(cv));
+    let batching = [numbers.lhs_batching_dimensions(cx), numbers.rhs_batching_dimensions(cx)];
+    let contracting = [numbers.lhs_contracting_dimensions(cx), numbers.rhs_contracting_dimensions(cx)];
+    let mut free_loops = batching[0].len()..;
+    let maps = [0, 1].map(|side| {
+        let subscript = |position: i64| {
+            let place = |dims: &[i64]| dims.iter().position(|&dim| dim == position);
+            place(batching[side]).or(place(contracting[side]).map(|place| rank + place)).or_else(|| free_loops.next())
+        };
+        let positions = 0..op.operand(cv, side).ty(cv).rank(cv) as i64;
+        subscripts(rank + contracting[0].len(), positions.filter_map(subscript).map(dim))
+    });
+    contract(*op, cv, maps)
 }
 
 pub fn dot(op: Dot, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let (rank, rows) = (ty.rank(b), operands[0].ty(b).rank(b) - 1);
-        let lhs = subscripts(rank + 1, (0..rows).chain([rank]).map(dim));
-        let rhs = subscripts(rank + 1, [rank].into_iter().chain(rows..rank).map(dim));
-        sum_of_products(b, *op, ty, [operands[0], operands[1]], [lhs, rhs])
-    })
+    let (rank, rows) = (op.result(cv).ty(cv).rank(cv), op.lhs(cv).ty(cv).rank(cv) - 1);
+    let lhs = subscripts(rank + 1, (0..rows).chain([rank]).map(dim));
+    let rhs = subscripts(rank + 1, [rank].into_iter().chain(rows..rank).map(dim));
+    contract(*op, cv, [lhs, rhs])
 }
 
-pub fn einsum(op: Einsum, cv: &mut Converter) -> Result<()> {
-    let config = op.einsum_config(cv).replace(' ', "");
-    let words = config
-        .split_once("->")
-        .and_then(|(inputs, result)| inputs.split_once(',').map(|(lhs, rhs)| [result, lhs, rhs]));
-    let words = words.ok_or_else(|| error!("its config is not of the form \"ij,jk->ik\""))?;
-    // Each letter is a loop, with its size.
-    let (mut loops, mut dims) = (Vec::<(char, i64)>::new(), [vec![], vec![], vec![]]);
-    for ((word, value), dims) in words.into_iter().zip([op.result(cv), op.lhs(cv), op.rhs(cv)]).zip(&mut dims) {
-        let shape = shape_of(cv, value);
-        let has_letters = word.len() == shape.len() && word.chars().all(|letter| letter.is_ascii_alphabetic());
-        ensure!(has_letters, "its config needs one letter for each dimension of {}", value.ty(cv).show(cv));
-        for (letter, &size) in word.chars().zip(shape) {
-            let position = loops.iter().position(|&(other, _)| other == letter).unwrap_or(loops.len());
-            loops.extend((position == loops.len()).then_some((letter, size)));
-            ensure!(loops[position].1 == size, "'{letter}' stands for two sizes in its config");
-            dims.push(position);
-        }
+pub fn einsum(op: Op, cv: &mut Converter) -> Result<()> {
+    let config = named::<Str>(op, cv, "einsum_config").unwrap_or_default().replace(' ', "");
+    let (inputs, result) =
+        config.split_once("->").ok_or_else(|| error!("its config is not of the form \"ij,jk->ik\""))?;
+    let words: Vec<&str> = [result].into_iter().chain(inputs.split(',')).collect();
+    let types = [op.result_types(cv), op.operand_types(cv)].concat();
+    ensure!(words.len() == types.len(), "its config needs one word for each operand");
+    // Each letter is a loop.
+    let mut letters = Vec::new();
+    for (word, ty) in words.iter().zip(types) {
+        let has_letters = word.len() == ty.rank(cv) && word.chars().all(|letter| letter.is_ascii_alphabetic());
+        ensure!(has_letters, "its config needs one letter for each dimension of {}", ty.show(cv));
+        word.chars().for_each(|letter| letters.extend((!letters.contains(&letter)).then_some(letter)));
     }
-    let [result, lhs, rhs] = dims;
-    ensure!(result.iter().copied().eq(0..result.len()), "its config repeats a letter of the result");
-    let maps = [lhs, rhs].map(|side| subscripts(loops.len(), side.into_iter().map(dim)));
-    replace_with(*op, cv, |b, ty, operands| sum_of_products(b, *op, ty, [operands[0], operands[1]], maps))
+    let is_sound = result.chars().eq(letters.iter().copied().take(result.len()))
+        && result.chars().all(|letter| inputs.contains(letter));
+    ensure!(is_sound, "each letter of the result must be there once, and in an operand too");
+    let subscript = |letter: char| letters.iter().position(|&other| other == letter).map(dim);
+    contract(op, cv, words[1..].iter().map(|word| subscripts(letters.len(), word.chars().filter_map(subscript))))
 }
 
 /// One tensor of a convolution, with a loop or a sum of loops for each of its dimensions.
 struct Side {
-    shape: Vec<i64>,
+    sizes: Vec<Mixed>,
     subscripts: Vec<AffineExpr>,
 }
 
 impl Side {
     /// `roles` are in the order of the layout.
-    fn new(shape: &[i64], layout: &[i64], roles: impl IntoIterator<Item = AffineExpr>) -> Self {
-        let mut subscripts = vec![AffineExpr::from(0); shape.len()];
+    fn new(sizes: Vec<Mixed>, layout: &[i64], roles: impl IntoIterator<Item = AffineExpr>) -> Self {
+        let mut subscripts = vec![AffineExpr::from(0); sizes.len()];
         layout.iter().zip(roles).for_each(|(&position, role)| subscripts[position as usize] = role);
-        Self { shape: shape.into(), subscripts }
+        Self { sizes, subscripts }
     }
 
     /// Splits a dimension into the groups and what each has.
-    fn group(&mut self, position: i64, groups: i64, group: &AffineExpr) {
+    fn group(&mut self, b: &mut Builder, position: i64, groups: i64, group: &AffineExpr) -> Result<()> {
         let position = position as usize;
-        self.shape[position] /= groups;
-        self.shape.insert(position, groups);
+        let each = sizes::quotient(b, self.sizes[position], groups);
+        let all = each.times(b, groups);
+        agreed(b, all, self.sizes[position], "the groups of a convolution are not of one size")?;
+        self.sizes.splice(position..=position, [groups.into(), each]);
         self.subscripts.insert(position, group.clone());
-    }
-
-    fn view(&self, b: &mut Builder, value: Value) -> Value {
-        if self.shape.contains(&0) || self.shape == shape_of(b, value) {
-            value
-        } else {
-            reshaped(b, value, &self.shape)
-        }
+        Ok(())
     }
 }
 
-pub fn convolution(op: Convolution, cv: &mut Converter) -> Result<()> {
-    let windows = Window::of_convolution(*op, cv, op.dimension_numbers(cv))?;
-    replace_with(*op, cv, |b, ty, operands| {
-        let (cx, layouts) = (b.cx, op.dimension_numbers(b));
-        let (input_layout, kernel_layout, output_layout) = (layouts.input(cx), layouts.kernel(cx), layouts.output(cx));
-        let mut padding = vec![Padding::NONE; input_layout.len()];
-        input_layout[2..]
-            .iter()
-            .zip(&windows)
-            .for_each(|(&position, window)| padding[position as usize] = window.into());
-        let zero = zero(b, operands[0].ty(b));
+/// The windows of a convolution, whose kernel has these sizes.
+fn windows_of(
+    b: &mut Builder,
+    op: Op,
+    layouts: ConvDimensions,
+    operands: &[Value],
+    kernel: &[Mixed],
+) -> Result<Vec<Sliding>> {
+    let mut windows: Vec<Sliding> = Window::of_convolution(op, b, layouts)?.into_iter().map(Sliding::from).collect();
+    for (window, &position) in windows.iter_mut().zip(&layouts.kernel(b.cx)[2..]) {
+        window.size = kernel[position as usize];
+        require_at_most(b, 1, window.size, "a convolution's window is empty")?;
+    }
+    if op.is::<DynamicConv>(b) {
+        let edges = amounts(b, op, operands, 2)?;
+        windows.iter_mut().zip(edges.as_chunks().0).for_each(|(window, &edges)| window.padding.edges = edges);
+    }
+    Ok(windows)
+}
+
+pub fn convolution(op: Op, cv: &mut Converter) -> Result<()> {
+    let layouts = named::<ConvDimensions>(op, cv, "dimension_numbers").expect("both convolutions have them");
+    let [feature_groups, batch_groups] =
+        ["feature_group_count", "batch_group_count"].map(|name| named::<I64>(op, cv, name).unwrap_or(1));
+    replace_with(op, cv, |b, _, operands| {
+        let (input_layout, kernel_layout, output_layout) =
+            (layouts.input(b.cx), layouts.kernel(b.cx), layouts.output(b.cx));
+        let (input_sizes, kernel_sizes) = (sizes(b, operands[0]), sizes(b, operands[1]));
+        let windows = windows_of(b, op, layouts, operands, &kernel_sizes)?;
+        let (mut padding, mut output_sizes) = (vec![Padding::NONE; input_sizes.len()], vec![ZERO; input_sizes.len()]);
+        output_sizes[output_layout[0] as usize] =
+            sizes::quotient(b, input_sizes[input_layout[0] as usize], batch_groups);
+        output_sizes[output_layout[1] as usize] = kernel_sizes[kernel_layout[1] as usize];
+        for ((window, &from), &to) in windows.iter().zip(&input_layout[2..]).zip(&output_layout[2..]) {
+            padding[from as usize] = window.padding;
+            output_sizes[to as usize] = window.places(b, input_sizes[from as usize]);
+        }
+        let zero = number(b, operands[0].ty(b), 0.0);
         let input = padded(b, operands[0], zero, &padding);
-        let reversals = op.window_reversal(b).unwrap_or_default().iter().zip(&kernel_layout[2..]);
+        let reversals =
+            named::<BoolArray>(op, b, "window_reversal").unwrap_or_default().iter().zip(&kernel_layout[2..]);
         let turned: Vec<i64> =
             reversals.filter(|(reversal, _)| **reversal != 0).map(|(_, &position)| position).collect();
         let kernel = if turned.is_empty() { operands[1] } else { reversed(b, operands[1], &turned) };
 
         // The loops are those of the result, where the groups come just before the features, then the window, then the
         // input's features.
-        let groups = op.feature_group_count(b) * op.batch_group_count(b);
-        let rank = ty.rank(b) + usize::from(groups > 1);
+        let groups = feature_groups * batch_groups;
+        let rank = output_sizes.len() + usize::from(groups > 1);
         let result_loop = |role: usize| {
             dim(output_layout[role] as usize + usize::from(groups > 1 && output_layout[role] >= output_layout[1]))
         };
@@ -147,22 +168,24 @@ pub fn convolution(op: Convolution, cv: &mut Converter) -> Result<()> {
             .enumerate()
             .map(|(axis, window)| result_loop(2 + axis) * window.stride + dim(rank + axis) * window.dilation);
         let mut lhs = Side::new(
-            shape_of(b, input),
+            sizes(b, input),
             input_layout,
             [result_loop(0), summed_feature.clone()].into_iter().chain(pixels),
         );
         let taps = (rank..rank + windows.len()).map(dim);
-        let mut rhs =
-            Side::new(shape_of(b, kernel), kernel_layout, [summed_feature, result_loop(1)].into_iter().chain(taps));
-        let mut result = Side::new(ty.shape(cx), &[], []);
+        let mut rhs = Side::new(kernel_sizes, kernel_layout, [summed_feature, result_loop(1)].into_iter().chain(taps));
+        let mut result = Side::new(output_sizes.clone(), &[], []);
         if groups > 1 {
-            lhs.group(input_layout[usize::from(op.feature_group_count(b) > 1)], groups, &group);
-            rhs.group(kernel_layout[1], groups, &group);
-            result.group(output_layout[1], groups, &group);
+            lhs.group(b, input_layout[usize::from(feature_groups > 1)], groups, &group)?;
+            rhs.group(b, kernel_layout[1], groups, &group)?;
+            result.group(b, output_layout[1], groups, &group)?;
         }
-        let operands = [lhs.view(b, input), rhs.view(b, kernel)];
-        let maps = [lhs, rhs].map(|side| subscripts(rank + windows.len() + 1, side.subscripts));
-        let sums = sum_of_products(b, *op, ty.with_shape(cx, &result.shape), operands, maps);
-        if groups > 1 { reshaped(b, sums, ty.shape(cx)) } else { sums }
+        let factors = [(input, lhs), (kernel, rhs)].map(|(tensor, side)| {
+            let view = if groups > 1 { reshaped(b, tensor, &side.sizes) } else { tensor };
+            (view, subscripts(rank + windows.len() + 1, side.subscripts))
+        });
+        loop_sizes(b, &factors)?;
+        let sums = sum_of_products(b, op, &result.sizes, &factors);
+        Ok(if groups > 1 { reshaped(b, sums, &output_sizes) } else { sums })
     })
 }

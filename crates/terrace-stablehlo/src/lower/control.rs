@@ -1,6 +1,7 @@
 //! `while`, `if` and `case` become scf, and a composite a call.
 
-use super::{Converter, only_element};
+use super::lists::only_element;
+use super::{Converter, all_conformed, finish, operands_of};
 use crate::dialect::*;
 use terrace_dialects::{arith, func, scf};
 use terrace_ir::prelude::*;
@@ -10,45 +11,54 @@ fn move_region(
     cv: &mut Converter,
     from: Region,
     to: Region,
-    end: impl FnOnce(&mut Builder, Block, &[Value]),
+    end: impl FnOnce(&mut Converter, Block, &[Value]) -> Result<()>,
 ) -> Result<()> {
     let block = from.entry(cv);
     block.move_to(cv, to, None);
     cv.convert_block(block)?;
     let old_end = block.last_op(cv).expect("the region was verified");
-    let returned = cv.operands(old_end);
-    end(&mut cv.at(Point::End(block)), block, &returned);
+    let (returned, outside) = (cv.operands(old_end), std::mem::replace(&mut cv.point, Point::End(block)));
+    end(cv, block, &returned)?;
+    cv.point = outside;
     cv.erase(old_end);
     Ok(())
 }
 
-fn move_yielding(cv: &mut Converter, from: Region, to: Region) -> Result<()> {
-    move_region(cv, from, to, |b, _, returned| _ = scf::Yield::build(b, returned))
+fn move_yielding(cv: &mut Converter, from: Region, to: Region, types: &[Type]) -> Result<()> {
+    move_region(cv, from, to, |cv, _, returned| {
+        let returned = all_conformed(cv, returned, types)?;
+        scf::Yield::build(cv, &returned);
+        Ok(())
+    })
 }
 
-fn finish(op: Op, cv: &mut Converter, new: Op) -> Result<()> {
+fn replace_by(op: Op, cv: &mut Converter, new: Op) -> Result<()> {
     let results = new.results(cv);
-    cv.replace(op, &results);
-    Ok(())
+    finish(op, cv, &results)
 }
 
+/// Each region may know the sizes of what is carried in its own way.
 pub fn while_loop(op: While, cv: &mut Converter) -> Result<()> {
-    let (types, initial) = (cv.types(&op.result_types(cv))?, cv.operands(*op));
+    let [tested, stepped] = [op.cond(cv), op.body(cv)].map(|region| region.entry(cv).argument_types(cv));
+    let (types, initial) = (cv.types(&stepped)?, operands_of(*op, cv));
+    let initial = all_conformed(cv, &initial, &tested)?;
     let new = scf::While::build(cv, &types, &initial);
-    move_region(cv, op.cond(cv), new.before(cv), |b, block, returned| {
-        let (condition, carried) = (only_element(b, returned[0]), block.arguments(b));
-        scf::Condition::build(b, condition, &carried);
+    move_region(cv, op.cond(cv), new.before(cv), |cv, block, returned| {
+        let (condition, carried) = (only_element(cv, returned[0]), block.arguments(cv));
+        let carried = all_conformed(cv, &carried, &stepped)?;
+        scf::Condition::build(cv, condition, &carried);
+        Ok(())
     })?;
-    move_yielding(cv, op.body(cv), new.after(cv))?;
-    finish(*op, cv, *new)
+    move_yielding(cv, op.body(cv), new.after(cv), &tested)?;
+    replace_by(*op, cv, *new)
 }
 
 pub fn if_else(op: If, cv: &mut Converter) -> Result<()> {
     let (types, predicate) = (cv.types(&op.result_types(cv))?, cv.operands(*op)[0]);
     let condition = only_element(cv, predicate);
     let new = scf::If::build(cv, &types, condition);
-    (0..2).try_for_each(|branch| move_yielding(cv, op.region(cv, branch), new.region(cv, branch)))?;
-    finish(*op, cv, *new)
+    (0..2).try_for_each(|branch| move_yielding(cv, op.region(cv, branch), new.region(cv, branch), &types))?;
+    replace_by(*op, cv, *new)
 }
 
 pub fn case(op: Case, cv: &mut Converter) -> Result<()> {
@@ -60,26 +70,27 @@ pub fn case(op: Case, cv: &mut Converter) -> Result<()> {
     branches.rotate_right(1);
     let mut state = OpState::new(scf::IndexSwitch::def(), cv.loc);
     state.set(scf::IndexSwitch::CASES, I64Array::make(cv, &(0..branches.len() as i64 - 1).collect::<Vec<_>>()));
-    (state.operands, state.result_types) = ([index].into_iter().collect(), types);
+    (state.operands, state.result_types) = ([index].into_iter().collect(), types.clone());
     state.regions = branches.iter().map(|_| Region::create(cv)).collect();
     let new = cv.create(state);
     branches
         .into_iter()
         .enumerate()
-        .try_for_each(|(number, branch)| move_yielding(cv, branch, new.region(cv, number)))?;
-    finish(*op, cv, new)
+        .try_for_each(|(number, branch)| move_yielding(cv, branch, new.region(cv, number), &types))?;
+    replace_by(*op, cv, new)
 }
 
 /// The function keeps its signature, so the call takes the operands as they were.
 pub fn composite(op: Composite, cv: &mut Converter) -> Result<()> {
     let (types, inputs, callee) = (op.result_types(cv), op.inputs(cv), op.decomposition(cv));
     let call = func::Call::build(cv, &types, &inputs, callee);
-    finish(*op, cv, *call)
+    let results = call.results(cv);
+    cv.replace(*op, &results);
+    Ok(())
 }
 
 /// It constrains only the order of work, which no result depends on.
 pub fn barrier(op: OptimizationBarrier, cv: &mut Converter) -> Result<()> {
-    let operands = cv.operands(*op);
-    cv.replace(*op, &operands);
-    Ok(())
+    let operands = operands_of(*op, cv);
+    finish(*op, cv, &operands)
 }

@@ -1,61 +1,56 @@
 //! The ops that move elements at positions that are computed.
 
-use super::reduction::Combiner;
-use super::{Converter, dim, fixed, generate, loop_index, only_element, replace_with, shape_of, subscripts};
+use super::combiner::Combiner;
+use super::lists::{as_index, given_sizes, only_element};
+use super::sizes::{self, MISMATCH, ZERO, agreed, common_sizes, fixed, is_same, require_at_most, sizes};
+use super::{
+    Converter, converted, dim, finish, generate, loop_indices, operand_element, operands_of, replace_with, subscripts,
+};
 use crate::dialect::*;
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::{Mixed, Slice};
 use terrace_dialects::{scf, tensor};
 use terrace_ir::prelude::*;
 
-/// An element of the tensor of indices `like`, as an index. An unsigned one that is too great becomes the greatest.
-pub fn as_index(b: &mut Builder, element: Value, like: Value) -> Value {
-    match like.ty(b).element(b) {
-        Type::INDEX => element,
-        ty if ty.is_unsigned(b) => {
-            let (index, greatest) = (arith::index_castui(b, Type::INDEX, element), arith::constant_index(b, i64::MAX));
-            arith::minui(b, index, greatest)
-        }
-        _ => arith::index_cast(b, Type::INDEX, element),
-    }
-}
+const TOO_LARGE: &str = "a slice is larger than its operand";
 
 /// Moves `start` as little as it takes to lie in `0..=room`.
-pub fn clamp(b: &mut Builder, start: Value, room: i64) -> Value {
-    let (zero, room) = (arith::constant_index(b, 0), arith::constant_index(b, room));
-    let raised = arith::maxsi(b, start, zero);
-    arith::minsi(b, raised, room)
+pub fn clamp(b: &mut Builder, start: Value, room: Mixed) -> Value {
+    let raised = sizes::greater(b, start.into(), 0);
+    sizes::lesser(b, raised, room).to_value(b)
 }
 
 /// The box of `sizes` in the op's first operand that begins at its last operands.
-fn clamped_box(b: &mut Builder, op: Op, operands: &[Value], sizes: &[i64]) -> Slice {
-    let (whole, first) = (shape_of(b, operands[0]), operands.len() - sizes.len());
+fn clamped_box(b: &mut Builder, op: Op, operands: &[Value], sizes: Vec<Mixed>) -> Result<Slice> {
+    let (whole, first) = (sizes::sizes(b, operands[0]), operands.len() - sizes.len());
     let offset = |dim: usize| {
-        if whole[dim] == sizes[dim] {
-            return Mixed::Static(0);
+        if is_same(b, whole[dim], sizes[dim]) {
+            return Ok(ZERO);
         }
-        let start = only_element(b, operands[first + dim]);
+        require_at_most(b, sizes[dim], whole[dim], TOO_LARGE)?;
+        let (start, room) = (only_element(b, operands[first + dim]), whole[dim].minus(b, sizes[dim]));
         let start = as_index(b, start, op.operand(b, first + dim));
-        clamp(b, start, whole[dim] - sizes[dim]).into()
+        Ok(clamp(b, start, room).into())
     };
-    Slice::new((0..sizes.len()).map(offset).collect(), fixed(sizes))
+    Ok(Slice::new((0..sizes.len()).map(offset).collect::<Result<_>>()?, sizes))
 }
 
 pub fn dynamic_slice(op: DynamicSlice, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let slice = clamped_box(b, *op, operands, ty.shape(b.cx));
-        tensor::slice(b, operands[0], &slice)
+    replace_with(*op, cv, |b, _, operands| {
+        let slice = clamped_box(b, *op, operands, fixed(op.slice_sizes(b)))?;
+        Ok(tensor::slice(b, operands[0], &slice))
     })
 }
 
 pub fn dynamic_update_slice(op: DynamicUpdateSlice, cv: &mut Converter) -> Result<()> {
     replace_with(*op, cv, |b, _, operands| {
-        let sizes = shape_of(b, operands[1]);
-        if sizes.contains(&0) {
-            return operands[0];
+        let sizes = sizes(b, operands[1]);
+        if sizes.contains(&ZERO) {
+            return Ok(operands[0]);
         }
-        let slice = clamped_box(b, *op, operands, sizes);
-        tensor::insert_into(b, operands[1], operands[0], &slice)
+        let slice = clamped_box(b, *op, operands, sizes)?;
+        let update = tensor::cast_to(b, operands[1].ty(b).with_shape(b, &slice.shape()), operands[1]);
+        Ok(tensor::insert_into(b, update, operands[0], &slice))
     })
 }
 
@@ -69,9 +64,27 @@ struct Route<'a> {
 }
 
 impl<'a> Route<'a> {
-    fn new(ir: &Body, indexing: Indexing<'a>, operand: Value, indices: Value, positions: Type) -> Self {
-        let batch_dims = other_dims(positions.rank(ir), indexing.window_dims);
+    fn new(ir: &Body, indexing: Indexing<'a>, operand: Value, indices: Value, positions_rank: usize) -> Self {
+        let batch_dims = other_dims(positions_rank, indexing.window_dims);
         Self { indexing, batch_dims, operand_rank: operand.ty(ir).rank(ir), indices_rank: indices.ty(ir).rank(ir) }
+    }
+
+    /// Checks the sizes of the indices against the operand's, and returns them for each of `batch_dims`.
+    fn batch_sizes(&self, b: &mut Builder, operand: &[Mixed], indices: Value) -> Result<Vec<Mixed>> {
+        let (indexing, mut sizes) = (&self.indexing, sizes(b, indices));
+        for (&ours, &theirs) in indexing.indices_batching_dims.iter().zip(indexing.operand_batching_dims) {
+            sizes[ours as usize] = agreed(b, sizes[ours as usize], operand[theirs as usize], MISMATCH)?;
+        }
+        if self.batch_dims.len() < sizes.len() {
+            let components = sizes.remove(indexing.index_vector_dim as usize);
+            agreed(
+                b,
+                components,
+                (indexing.index_map.len() as i64).into(),
+                "an index has too many or too few components",
+            )?;
+        }
+        Ok(sizes)
     }
 
     /// The subscripts in the indices of one component of the index, given those for the position.
@@ -99,37 +112,68 @@ impl<'a> Route<'a> {
     }
 }
 
-pub fn gather(op: Gather, cv: &mut Converter) -> Result<()> {
-    let is_empty = |value: Value| shape_of(cv, value).contains(&0);
-    ensure!(!is_empty(op.operand(cv)) || is_empty(op.result(cv)), "it has no elements to gather");
-    replace_with(*op, cv, |b, ty, operands| {
-        let (operand, indices, rank, sizes) = (operands[0], operands[1], ty.rank(b), op.slice_sizes(b).to_vec());
-        let route = Route::new(b, op.dimension_numbers(b).indexing(b.cx), operand, indices, ty);
+pub fn gather(op: Op, cv: &mut Converter) -> Result<()> {
+    let numbers = named::<GatherDimensions>(op, cv, "dimension_numbers").expect("both gathers have them");
+    replace_with(op, cv, |b, element, operands| {
+        let (operand, indices, rank) = (operands[0], operands[1], op.result(b, 0).ty(b).rank(b));
+        let (route, whole) = (Route::new(b, numbers.indexing(b.cx), operand, indices, rank), sizes(b, operand));
+        let mut window = match op.cast::<Gather>(b) {
+            Some(op) => fixed(op.slice_sizes(b)),
+            None => given_sizes(b, op, operands, 2)?,
+        };
+        let (mut result, batch) = (vec![ZERO; rank], route.batch_sizes(b, &whole, indices)?);
+        route.batch_dims.iter().zip(batch).for_each(|(&dim, size)| result[dim] = size);
+        for (&to, from) in route.indexing.window_dims.iter().zip(route.indexing.windowed_dims(whole.len())) {
+            require_at_most(b, window[from], whole[from], TOO_LARGE)?;
+            result[to as usize] = window[from];
+        }
+        for dim in route.indexing.collapsed_dims.iter().map(|&dim| dim as usize) {
+            if !matches!(whole[dim], Mixed::Static(1..)) {
+                let count = sizes::product(b, &result);
+                let needed = sizes::lesser(b, count, 1);
+                require_at_most(b, needed, whole[dim], "there are no elements to gather")?;
+            }
+            window[dim] = 1.into();
+        }
+        let room = |&dim: &i64| whole[dim as usize].minus(b, window[dim as usize]);
+        let rooms: Vec<Mixed> = route.indexing.index_map.iter().map(room).collect();
         let loops: Vec<AffineExpr> = (0..rank).map(dim).collect();
         let component = |number: usize| (indices, subscripts(rank, route.component(&loops, (number as i64).into())));
-        let components: Vec<_> = (0..route.indexing.index_map.len()).map(component).collect();
-        generate(b, ty, &components, |b, components| {
-            let start = |(&component, &dim): (&Value, &i64)| {
-                let start = as_index(b, component, op.start_indices(b));
-                clamp(b, start, shape_of(b, operand)[dim as usize] - sizes[dim as usize].max(1))
+        let components: Vec<_> = (0..rooms.len()).map(component).collect();
+        Ok(generate(b, &result, element, &components, |b, components| {
+            let start = |(&component, room): (&Value, Mixed)| {
+                let start = as_index(b, component, op.operand(b, 1));
+                clamp(b, start, room)
             };
-            let starts: Vec<Value> = components.iter().zip(route.indexing.index_map).map(start).collect();
-            let position: Vec<Value> = (0..rank).map(|dim| loop_index(b, dim)).collect();
+            let starts: Vec<Value> = components.iter().zip(rooms).map(start).collect();
+            let position = loop_indices(b, rank);
             let target = route.target(b, &position, &starts);
             tensor::extract(b, operand, &target)
-        })
+        }))
     })
 }
 
 /// Updates can collide, so they are applied one after another.
 pub fn scatter(op: Scatter, cv: &mut Converter) -> Result<()> {
-    let combiner = Combiner::of(*op, cv)?;
-    ensure!(op.result_types(cv) == cv.types_of(&op.inputs(cv)), "its region works in wider types than its inputs have");
-    let groups = [Scatter::INPUTS, Scatter::SCATTER_INDICES, Scatter::UPDATES].map(|field| op.group(cv, field));
-    let [inputs, indices, updates] = groups.map(|group| cv.values(&group));
-    let (indices, operand_shape, update_shape) = (indices[0], shape_of(cv, inputs[0]), shape_of(cv, updates[0]));
-    let route = Route::new(cv, op.scatter_dimension_numbers(cv).indexing(cv.cx), inputs[0], indices, updates[0].ty(cv));
-    let results = for_each_position(cv, update_shape, &mut Vec::new(), &inputs, &|b, position, current| {
+    let (combiner, count, operands) = (Combiner::of(*op, cv)?, op.result_count(cv), operands_of(*op, cv));
+    let promote = |index: usize| {
+        let (from, to) = (operand_element(cv, *op, index), combiner.element(cv, index));
+        converted(cv, operands[index], from, to)
+    };
+    let (inputs, indices, updates) =
+        ((0..count).map(promote).collect::<Values>(), operands[count], &operands[count + 1..]);
+    let (whole, update_sizes) = (common_sizes(cv, &inputs)?, common_sizes(cv, updates)?);
+    let route =
+        Route::new(cv, op.scatter_dimension_numbers(cv).indexing(cv.cx), inputs[0], indices, update_sizes.len());
+    for (&dim, size) in route.batch_dims.iter().zip(route.batch_sizes(cv, &whole, indices)?) {
+        agreed(cv, update_sizes[dim], size, MISMATCH)?;
+    }
+    for (&from, to) in route.indexing.window_dims.iter().zip(route.indexing.windowed_dims(whole.len())) {
+        require_at_most(cv, update_sizes[from as usize], whole[to], TOO_LARGE)?;
+    }
+    let may_miss =
+        |dim: &usize| route.indexing.index_map.contains(&(*dim as i64)) || !matches!(whole[*dim], Mixed::Static(1..));
+    let results = for_each_position(cv, &update_sizes, &mut Vec::new(), &inputs, &|b, position, current| {
         let start = |number: usize| {
             let number = arith::constant_index(b, number as i64);
             let component = tensor::extract(b, indices, &route.component(position, number));
@@ -137,10 +181,9 @@ pub fn scatter(op: Scatter, cv: &mut Converter) -> Result<()> {
         };
         let starts: Vec<Value> = (0..route.indexing.index_map.len()).map(start).collect();
         let target = route.target(b, position, &starts);
-        let mut is_inside = arith::constant_int(b, Type::I1, i64::from(!operand_shape.contains(&0)));
-        for &dim in route.indexing.index_map {
-            let size = arith::constant_index(b, operand_shape[dim as usize]);
-            let fits = arith::cmpi(b, target[dim as usize], size, CmpIPredicate::Ult);
+        let mut is_inside = arith::constant_int(b, Type::I1, 1);
+        for dim in (0..whole.len()).filter(may_miss) {
+            let fits = sizes::compare(b, target[dim].into(), CmpIPredicate::Ult, whole[dim]);
             is_inside = arith::andi(b, is_inside, fits);
         }
         let update = |b: &mut Builder| {
@@ -156,8 +199,7 @@ pub fn scatter(op: Scatter, cv: &mut Converter) -> Result<()> {
         };
         scf::build_if(b, is_inside, update, |_| current.into()).results(b)
     });
-    cv.replace(*op, &results);
-    Ok(())
+    finish(*op, cv, &results)
 }
 
 type Step<'a> = &'a dyn Fn(&mut Builder, &[Value], &[Value]) -> Values;
@@ -165,13 +207,13 @@ type Step<'a> = &'a dyn Fn(&mut Builder, &[Value], &[Value]) -> Values;
 /// A nest of loops over `shape` that carries values through `step`, which is given the position first.
 fn for_each_position(
     b: &mut Builder,
-    shape: &[i64],
+    shape: &[Mixed],
     position: &mut Vec<Value>,
     carried: &[Value],
     step: Step,
 ) -> Values {
     let Some(&size) = shape.get(position.len()) else { return step(b, position, carried) };
-    let [start, end, one] = [0, size, 1].map(|number| arith::constant_index(b, number));
+    let [start, end, one] = [ZERO, size, 1.into()].map(|index| index.to_value(b));
     let body = |b: &mut Builder, counter: Value, carried: &[Value]| {
         position.push(counter);
         terrace_ir::with_stack(|| for_each_position(b, shape, position, carried, step))

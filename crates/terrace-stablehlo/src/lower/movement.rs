@@ -1,11 +1,14 @@
-//! The ops that make or move elements at positions that are known.
+//! The ops that make or move elements in a regular pattern.
 
+use super::lists::{self, amounts, given_sizes};
+use super::sizes::{self, MISMATCH, ZERO, agreed, fixed, is_same, require_at_most, size, sizes};
 use super::{
-    Converter, dim, empty, filled, fixed, generate, loop_index, only_element, rearrange, replace_with, scalar,
-    shape_of, subscripts,
+    Converter, dim, element, empty, filled, generate, loop_index, loop_indices, rearrange, replace_with, subscripts,
 };
 use crate::dialect::*;
-use terrace_dialects::{arith, linalg, mixed, tensor};
+use terrace_dialects::arith::{self, CmpIPredicate};
+use terrace_dialects::mixed::{self, Mixed};
+use terrace_dialects::{cf, tensor};
 use terrace_ir::prelude::*;
 
 pub fn constant(op: Constant, cv: &mut Converter) -> Result<()> {
@@ -27,200 +30,272 @@ pub fn signless_constant(b: &mut Builder, value: Attr) -> Result<Value> {
     Ok(arith::constant(b, value))
 }
 
+/// The sizes of the result of an op whose dynamic form has them as operand `index`.
+pub fn result_sizes(b: &mut Builder, op: Op, operands: &[Value], index: usize) -> Result<Vec<Mixed>> {
+    let declared = op.result(b, op.result_count(b) - 1).ty(b).shape(b.cx);
+    if operands.len() <= index {
+        ensure!(!declared.contains(&DYNAMIC), "nothing gives the dynamic sizes of its result");
+        return Ok(fixed(declared));
+    }
+    let given = given_sizes(b, op, operands, index)?;
+    ensure!(given.len() == declared.len(), "it needs one size for each dimension of its result");
+    let refine = |(size, &declared): (Mixed, &i64)| match declared {
+        DYNAMIC => Ok(size),
+        _ => agreed(b, size, declared.into(), "the given sizes are not those of the result's type"),
+    };
+    given.into_iter().zip(declared).map(refine).collect()
+}
+
+/// The sizes of a result that has the bounded dynamic sizes of its operand, in their order.
+fn bounded_sizes(b: &mut Builder, op: Op, operand: Value) -> Result<Vec<Mixed>> {
+    let dynamic = op.operand(b, 0).ty(b).shape(b.cx).iter().enumerate().filter(|(_, size)| **size == DYNAMIC);
+    let mut open = dynamic.map(|(dim, _)| size(b, operand, dim)).collect::<Vec<_>>().into_iter();
+    let size = |&size: &i64| if size == DYNAMIC { open.next() } else { Some(size.into()) };
+    let sizes: Option<_> = op.result(b, 0).ty(b).shape(b).iter().map(size).collect();
+    sizes.ok_or_else(|| error!("its result has more dynamic sizes than its operand"))
+}
+
+fn moved_sizes(b: &mut Builder, op: Op, operands: &[Value]) -> Result<Vec<Mixed>> {
+    if operands.len() > 1 { result_sizes(b, op, operands, 1) } else { bounded_sizes(b, op, operands[0]) }
+}
+
+pub fn get_dimension_size(op: GetDimensionSize, cv: &mut Converter) -> Result<()> {
+    replace_with(*op, cv, |b, _, operands| {
+        let size = size(b, operands[0], op.dimension(b) as usize);
+        require_at_most(b, size, i64::from(i32::MAX), "the size does not fit in an i32")?;
+        let size = size.to_value(b);
+        let size = arith::index_cast(b, Type::I32, size);
+        let size = b.fold(size);
+        Ok(lists::list(b, &[], &[size]))
+    })
+}
+
 pub fn iota(op: Op, cv: &mut Converter) -> Result<()> {
     let along = named::<I64>(op, cv, "iota_dimension").unwrap_or(0) as usize;
-    replace_with(op, cv, |b, ty, _| {
-        generate(b, ty, &[], |b, _| {
-            // Vector units convert 32-bit integers to floats, and only some convert wider ones.
-            let counter = if ty.shape(b)[along] <= i32::MAX.into() { Type::I32 } else { Type::I64 };
-            let position = loop_index(b, along);
-            let position = arith::index_cast(b, counter, position);
-            scalar::convert(b, position, counter, ty.element(b.cx))
-        })
+    replace_with(op, cv, |b, element, operands| {
+        let sizes = result_sizes(b, op, operands, 0)?;
+        Ok(counting(b, &sizes, element, along))
+    })
+}
+
+/// Each element's position along one dimension.
+pub fn counting(b: &mut Builder, sizes: &[Mixed], element: Type, along: usize) -> Value {
+    // Vector units convert 32-bit integers to floats, and only some convert wider ones.
+    let is_short = matches!(sizes[along], Mixed::Static(size) if size <= i32::MAX.into());
+    let counter = if is_short { Type::I32 } else { Type::I64 };
+    generate(b, sizes, element, &[], |b, _| {
+        let position = loop_index(b, along);
+        let position = arith::index_cast(b, counter, position);
+        element::convert(b, position, counter, element)
     })
 }
 
 pub fn broadcast_in_dim(op: Op, cv: &mut Converter) -> Result<()> {
+    const PROBLEM: &str = "a dimension that is broadcast must have the size 1, or that of the result";
     let dims = named::<I64Array>(op, cv, "broadcast_dimensions").unwrap_or_default().to_vec();
-    replace_with(op, cv, |b, ty, operands| {
-        let subscript =
-            |(&size, &to): (&i64, &i64)| if size == ty.shape(b)[to as usize] { dim(to as usize) } else { 0.into() };
-        let map = subscripts(ty.rank(b), shape_of(b, operands[0]).iter().zip(&dims).map(subscript));
-        rearrange(b, ty, operands[0], map)
+    replace_with(op, cv, |b, _, operands| {
+        let (result, mut source) = (moved_sizes(b, op, operands)?, operands[0]);
+        if dims.is_empty() && lists::is_list(b, source) {
+            let value = lists::only_element(b, source);
+            let shape = mixed::split(&result).0;
+            let is_single = shape.iter().all(|&size| size == 1);
+            return Ok(if is_single { lists::list(b, &shape, &[value]) } else { filled(b, &result, value) });
+        }
+        let (mut view, mut map) = (mixed::Slice::at_origin(sizes(b, source)), Vec::new());
+        for ((size, stride), &to) in view.sizes.iter_mut().zip(&mut view.strides).zip(&dims) {
+            let wanted = result[to as usize];
+            if *size == 1.into() && *size != wanted {
+                map.push(0.into());
+                continue;
+            }
+            if let Mixed::Static(_) = size {
+                agreed(b, *size, wanted, PROBLEM)?;
+            } else if !is_same(b, *size, wanted) {
+                // Only the running program knows whether it stretches, which a stride of zero then does.
+                let [fits, is_unit] =
+                    [wanted, 1.into()].map(|other| sizes::compare(b, *size, CmpIPredicate::Eq, other));
+                let holds = arith::ori(b, fits, is_unit);
+                cf::Assert::build(b, holds, PROBLEM);
+                (*size, *stride) = (wanted, arith::index_castui(b, Type::INDEX, fits).into());
+            }
+            map.push(dim(to as usize));
+        }
+        if view.strides.iter().any(|&stride| stride != 1.into()) {
+            source = tensor::slice(b, source, &view);
+        }
+        Ok(rearrange(b, &result, source, subscripts(result.len(), map)))
     })
 }
 
 pub fn transpose(op: Transpose, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let mut order: Vec<usize> = (0..ty.rank(b)).collect();
-        order.sort_by_key(|&position| op.permutation(b)[position]);
-        rearrange(b, ty, operands[0], subscripts(order.len(), order.iter().copied().map(dim)))
+    replace_with(*op, cv, |b, _, operands| {
+        let permutation = op.permutation(b).to_vec();
+        let sizes: Vec<Mixed> = permutation.iter().map(|&from| size(b, operands[0], from as usize)).collect();
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        order.sort_by_key(|&position| permutation[position]);
+        Ok(rearrange(b, &sizes, operands[0], subscripts(order.len(), order.iter().copied().map(dim))))
     })
 }
 
 pub fn reverse(op: Reverse, cv: &mut Converter) -> Result<()> {
     let dims = op.dimensions(cv).to_vec();
-    replace_with(*op, cv, |b, _, operands| reversed(b, operands[0], &dims))
+    replace_with(*op, cv, |b, _, operands| Ok(reversed(b, operands[0], &dims)))
 }
 
 pub fn reversed(b: &mut Builder, source: Value, dims: &[i64]) -> Value {
-    let shape = shape_of(b, source);
-    let subscript = |(position, size): (usize, &i64)| {
-        if dims.contains(&(position as i64)) { -dim(position) + (size - 1) } else { dim(position) }
+    let sizes = sizes(b, source);
+    let subscript = |(position, &size): (usize, &Mixed)| match size {
+        _ if !dims.contains(&(position as i64)) => Some(dim(position)),
+        Mixed::Static(size) => Some(-dim(position) + (size - 1)),
+        Mixed::Dynamic(_) => None,
     };
-    rearrange(b, source.ty(b), source, subscripts(shape.len(), shape.iter().enumerate().map(subscript)))
+    if let Some::<Vec<_>>(map) = sizes.iter().enumerate().map(subscript).collect() {
+        return rearrange(b, &sizes, source, subscripts(sizes.len(), map));
+    }
+    generate(b, &sizes, source.ty(b).element(b), &[], |b, _| {
+        let mut position = loop_indices(b, sizes.len());
+        for along in dims.iter().map(|&dim| dim as usize) {
+            position[along] = sizes[along].minus(b, 1).minus(b, position[along]).to_value(b);
+        }
+        tensor::extract(b, source, &position)
+    })
 }
 
 pub fn reshape(op: Op, cv: &mut Converter) -> Result<()> {
-    replace_with(op, cv, |b, ty, operands| reshaped(b, operands[0], ty.shape(b.cx)))
+    replace_with(op, cv, |b, _, operands| {
+        let (from, to) = (sizes(b, operands[0]), moved_sizes(b, op, operands)?);
+        let [before, after] = [&from, &to].map(|sizes| sizes::product(b, sizes));
+        agreed(b, before, after, "a reshape must keep the number of elements")?;
+        let shape = mixed::split(&to).0;
+        if lists::is_at_hand(b, operands[0]) && operands[0].constant(b).is_none() && !shape.contains(&DYNAMIC) {
+            let elements = lists::elements(b, operands[0]);
+            return Ok(lists::list(b, &shape, &elements));
+        }
+        Ok(reshaped(b, operands[0], &to))
+    })
+}
+
+/// The dimensions of two shapes with as many elements, in the shortest runs that are known to have as many each.
+fn matching_runs(ir: &Body, shapes: [&[Mixed]; 2]) -> [Vec<Vec<usize>>; 2] {
+    let (mut runs, mut next) = ([Vec::new(), Vec::new()], [0, 0]);
+    // What the open run has on each side that the other lacks.
+    let (mut known, mut unknown, mut starts) = ([1i64; 2], [Vec::new(), Vec::new()], [0, 0]);
+    loop {
+        let has_more = |side: usize| next[side] < shapes[side].len();
+        let is_behind =
+            if unknown[0].is_empty() == unknown[1].is_empty() { known[1] < known[0] } else { unknown[1].is_empty() };
+        let Some(side) = [usize::from(is_behind), usize::from(!is_behind)].into_iter().find(|&side| has_more(side))
+        else {
+            break;
+        };
+        match shapes[side][next[side]] {
+            Mixed::Static(size) => known[side] = known[side].saturating_mul(size),
+            size => match unknown[1 - side].iter().position(|&other| is_same(ir, size, other)) {
+                Some(twin) => _ = unknown[1 - side].remove(twin),
+                None => unknown[side].push(size),
+            },
+        }
+        next[side] += 1;
+        let has_both = (0..2).all(|side| shapes[side][starts[side]..next[side]].iter().any(|&size| size != 1.into()));
+        if has_both && known[0] == known[1] && unknown.iter().all(Vec::is_empty) {
+            (0..2).for_each(|side| runs[side].push((starts[side]..next[side]).collect::<Vec<_>>()));
+            (known, starts) = ([1, 1], next);
+        }
+    }
+    let has_rest = (0..2).any(|side| shapes[side][starts[side]..].iter().any(|&size| size != 1.into()));
+    let is_own_run = has_rest && (0..2).all(|side| starts[side] < next[side]);
+    for side in 0..2 {
+        match runs[side].last_mut() {
+            _ if is_own_run => runs[side].push((starts[side]..next[side]).collect()),
+            Some(last) => last.extend(starts[side]..next[side]),
+            None => {}
+        }
+    }
+    runs
 }
 
 /// Collapses to the finest shape that both have in common, and expands from there.
-pub fn reshaped(b: &mut Builder, source: Value, to: &[i64]) -> Value {
-    let from = shape_of(b, source);
-    let reaches = |shape: &[i64]| (1..=shape.len()).map(|rank| shape[..rank].iter().product()).collect::<Vec<i64>>();
-    let (from_reaches, to_reaches) = (reaches(from), reaches(to));
-    let mut common: Vec<i64> =
-        from_reaches.iter().copied().filter(|count| *count > 1 && to_reaches.contains(count)).collect();
-    common.dedup();
-    // A dimension belongs to the first common one that reaches as far as it does.
-    let groups = |reaches: &[i64]| {
-        let mut groups = vec![Vec::new(); common.len()];
-        for (position, count) in reaches.iter().enumerate().filter(|_| !common.is_empty()) {
-            groups[common.partition_point(|reach| reach < count)].push(position);
-        }
-        groups
-    };
-    let collapsed =
-        if from.len() == common.len() { source } else { tensor::collapse(b, source, &groups(&from_reaches)) };
-    if to.len() == common.len() { collapsed } else { tensor::expand(b, collapsed, &groups(&to_reaches), &fixed(to)) }
-}
-
-/// Between widths, a wide element is the narrow ones of the last dimension, the lowest bits first.
-pub fn bitcast(op: BitcastConvert, cv: &mut Converter) -> Result<()> {
-    let [from, to] = [op.operand(cv), op.result(cv)].map(|value| value.ty(cv).signless(cv));
-    if from.rank(cv) == to.rank(cv) {
-        return super::elementwise(*op, cv);
+pub fn reshaped(b: &mut Builder, source: Value, to: &[Mixed]) -> Value {
+    let (from, ty) = (sizes(b, source), source.ty(b));
+    if from.contains(&ZERO) || to.contains(&ZERO) {
+        return empty(b, to, ty.element(b));
     }
-    replace_with(*op, cv, |b, _, operands| {
-        let [from_bits, to_bits] = [from, to].map(|ty| Type::int(b, ty.element(b).width(b).unwrap_or(0)));
-        let (rank, is_splitting) = (from.rank(b).max(to.rank(b)), to.rank(b) > from.rank(b));
-        let (wide, narrow) = if is_splitting { (from_bits, to_bits) } else { (to_bits, from_bits) };
-        let (whole, part) = (subscripts(rank, (0..rank - 1).map(dim)), AffineMap::identity(rank as u32));
-        let shift = |b: &mut Builder| {
-            let shift = mixed::Mixed::from(loop_index(b, rank - 1))
-                .times(b, i64::from(narrow.width(b.cx).unwrap_or(0)))
-                .to_value(b);
-            arith::index_cast(b, wide, shift)
-        };
-        let bits = if is_splitting {
-            generate(b, to.with_element(b.cx, narrow), &[(operands[0], whole)], |b, x| {
-                let (bits, shift) = (arith::bitcast(b, wide, x[0]), shift(b));
-                let shifted = arith::shrui(b, bits, shift);
-                arith::trunci(b, narrow, shifted)
-            })
-        } else {
-            let zero = arith::constant_int(b, wide, 0);
-            let start = filled(b, to.with_element(b.cx, wide), zero);
-            let join = |b: &mut Builder, x: &[Value]| {
-                let (bits, shift) = (arith::bitcast(b, narrow, x[0]), shift(b));
-                let extended = arith::extui(b, wide, bits);
-                let shifted = arith::shli(b, extended, shift);
-                [arith::ori(b, x[1], shifted)].into_iter().collect()
-            };
-            linalg::build_generic(b, operands, &[start], &[part, whole], &super::iterators(rank - 1, rank), join)
-                .results(b)[0]
-        };
-        let identity = AffineMap::identity(to.rank(b) as u32);
-        generate(b, to, &[(bits, identity)], |b, x| arith::bitcast(b, to.element(b.cx), x[0]))
-    })
-}
-
-fn static_slice(offsets: &[i64], sizes: &[i64], strides: &[i64]) -> mixed::Slice {
-    mixed::Slice { offsets: fixed(offsets), sizes: fixed(sizes), strides: fixed(strides) }
+    let [from_runs, to_runs] = matching_runs(b, [&from, to]);
+    let shaped = |b: &mut Builder, tensor: Value, shape: &[i64]| tensor::cast_to(b, ty.with_shape(b.cx, shape), tensor);
+    if from_runs.is_empty() {
+        let source = shaped(b, source, &vec![1; from.len()]);
+        let single = if from.is_empty() { source } else { tensor::collapse(b, source, &[]) };
+        return if to.is_empty() { single } else { tensor::expand(b, single, &[], &vec![1.into(); to.len()]) };
+    }
+    let collapsed = if from.len() == from_runs.len() { source } else { tensor::collapse(b, source, &from_runs) };
+    let run_size = |run: &Vec<usize>| run.iter().map(|&dim| to[dim].or_dynamic()).fold(1, terrace_ir::dynamic_mul);
+    let collapsed = shaped(b, collapsed, &to_runs.iter().map(run_size).collect::<Vec<_>>());
+    if to.len() == to_runs.len() { collapsed } else { tensor::expand(b, collapsed, &to_runs, to) }
 }
 
 pub fn slice(op: Slice, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let slice = static_slice(op.start_indices(b), ty.shape(b), op.strides(b));
-        tensor::slice(b, operands[0], &slice)
+    let ranges = [op.start_indices(cv), op.limit_indices(cv), op.strides(cv)].map(fixed);
+    replace_with(*op, cv, |b, _, operands| sliced(b, operands[0], ranges, false))
+}
+
+/// As in `dynamic_slice`, a box that would stick out is moved as little as it takes to fit.
+pub fn real_dynamic_slice(op: Op, cv: &mut Converter) -> Result<()> {
+    replace_with(op, cv, |b, _, operands| {
+        let [starts, limits, strides] = [1, 2, 3].map(|index| amounts(b, op, operands, index));
+        sliced(b, operands[0], [starts?, limits?, strides?], true)
     })
+}
+
+fn sliced(
+    b: &mut Builder,
+    source: Value,
+    [mut offsets, limits, strides]: [Vec<Mixed>; 3],
+    moves: bool,
+) -> Result<Value> {
+    let mut counts = Vec::new();
+    for (dim, whole) in sizes(b, source).into_iter().enumerate() {
+        let span = limits[dim].minus(b, offsets[dim]);
+        require_at_most(b, 0, span, "a slice ends before it starts")?;
+        require_at_most(b, if moves { span } else { limits[dim] }, whole, "a slice ends after its operand")?;
+        require_at_most(b, 1, strides[dim], "a slice's stride is not positive")?;
+        if moves && offsets[dim] != ZERO {
+            let (room, raised) = (whole.minus(b, span), sizes::greater(b, offsets[dim], 0));
+            offsets[dim] = sizes::lesser(b, raised, room);
+        }
+        counts.push(sizes::quotient_up(b, span, strides[dim]));
+    }
+    if counts.contains(&ZERO) {
+        return Ok(empty(b, &counts, source.ty(b).element(b)));
+    }
+    Ok(tensor::slice(b, source, &mixed::Slice { offsets, sizes: counts, strides }))
 }
 
 pub fn concatenate(op: Concatenate, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, ty, operands| {
-        let (joined, rank) = (op.dimension(b) as usize, ty.rank(b));
-        let (mut result, mut offsets) = (empty(b, ty), vec![0; rank]);
-        for &part in operands {
-            let shape = shape_of(b, part);
-            if shape[joined] > 0 {
-                result = tensor::insert_into(b, part, result, &static_slice(&offsets, shape, &vec![1; rank]));
-            }
-            offsets[joined] += shape[joined];
+    replace_with(*op, cv, |b, element, operands| {
+        let (joined, ty) = (op.dimension(b) as usize, op.result(b).ty(b));
+        let is_shape = joined == 0 && element.is_int(b) && lists::is_short(b, ty);
+        if is_shape && operands.iter().all(|&part| lists::is_at_hand(b, part)) {
+            let elements: Values = operands.iter().flat_map(|&part| lists::elements(b, part)).collect();
+            ensure!(ty.element_count(b) == Some(elements.len() as i64), "{MISMATCH}");
+            return Ok(lists::list(b, ty.shape(b.cx), &elements));
         }
-        result
+        let parts: Vec<Vec<Mixed>> = operands.iter().map(|&part| sizes(b, part)).collect();
+        let (mut whole, mut starts) = (parts[0].clone(), vec![ZERO]);
+        for part in &parts[1..] {
+            starts.push(whole[joined]);
+            for (dim, size) in whole.iter_mut().enumerate() {
+                *size = if dim == joined { size.plus(b, part[dim]) } else { agreed(b, *size, part[dim], MISMATCH)? };
+            }
+        }
+        let mut result = empty(b, &whole, element);
+        for ((&part, sizes), start) in operands.iter().zip(parts).zip(starts).filter(|_| !whole.contains(&ZERO)) {
+            if sizes[joined] != ZERO {
+                let mut place = mixed::Slice::at_origin(sizes);
+                place.offsets[joined] = start;
+                let part = tensor::cast_to(b, part.ty(b).with_shape(b, &place.shape()), part);
+                result = tensor::insert_into(b, part, result, &place);
+            }
+        }
+        Ok(result)
     })
-}
-
-pub fn pad(op: Pad, cv: &mut Converter) -> Result<()> {
-    replace_with(*op, cv, |b, _, operands| {
-        let (low, high, interior) = (op.edge_padding_low(b), op.edge_padding_high(b), op.interior_padding(b));
-        let padding = |dim: usize| Padding { edges: [low[dim], high[dim]], step: interior[dim].saturating_add(1) };
-        let padding: Vec<_> = (0..low.len()).map(padding).collect();
-        let value = only_element(b, operands[1]);
-        padded(b, operands[0], value, &padding)
-    })
-}
-
-/// What is done to one dimension.
-#[derive(Clone, Copy)]
-pub struct Padding {
-    /// How much is added at each end, or cut if it is negative.
-    edges: [i64; 2],
-    /// The distance between the elements afterwards.
-    step: i64,
-}
-
-impl Padding {
-    pub const NONE: Self = Self { edges: [0, 0], step: 1 };
-}
-
-impl From<&Window> for Padding {
-    fn from(window: &Window) -> Self {
-        Self { edges: window.padding, step: window.base_dilation }
-    }
-}
-
-pub fn padded(b: &mut Builder, source: Value, value: Value, padding: &[Padding]) -> Value {
-    let shape = shape_of(b, source);
-    let (mut result_shape, mut skipped, mut kept, mut offsets) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (&size, &Padding { edges: [low, high], step }) in shape.iter().zip(padding) {
-        let [cut_low, cut_high] =
-            [low, high].map(|edge| edge.min(0).unsigned_abs().div_ceil(step as u64).min(size as u64) as i64);
-        // The verifier has seen that the sum fits, though its parts may not.
-        let spread = if size == 0 { 0 } else { (size - 1).wrapping_mul(step).wrapping_add(1) };
-        result_shape.push(spread.wrapping_add(low).wrapping_add(high));
-        skipped.push(cut_low);
-        kept.push((size - cut_low - cut_high).max(0));
-        offsets.push(low.wrapping_add(cut_low.wrapping_mul(step)));
-    }
-    let (ty, steps): (_, Vec<i64>) =
-        (source.ty(b).with_shape(b, &result_shape), padding.iter().map(|padding| padding.step).collect());
-    if kept.contains(&0) {
-        return filled(b, ty, value);
-    }
-    let source = if kept == shape {
-        source
-    } else {
-        tensor::slice(b, source, &static_slice(&skipped, &kept, &vec![1; shape.len()]))
-    };
-    if kept == result_shape {
-        source
-    } else if steps.iter().all(|&step| step == 1) {
-        let highs: Vec<i64> = (0..shape.len()).map(|dim| result_shape[dim] - offsets[dim] - kept[dim]).collect();
-        tensor::pad_with(b, source, &fixed(&offsets), &fixed(&highs), value)
-    } else {
-        let background = filled(b, ty, value);
-        tensor::insert_into(b, source, background, &static_slice(&offsets, &kept, &steps))
-    }
 }

@@ -1,8 +1,12 @@
 //! `select_and_scatter`, which is mostly the gradient of a max pool.
 
-use super::movement::{Padding, padded};
-use super::reduction::Combiner;
-use super::{Converter, dim, empty, filled, iterators, loop_index, only_element, shape_of, subscripts};
+use super::combiner::Combiner;
+use super::lists::only_element;
+use super::padding::{Sliding, padded};
+use super::sizes::{self, MISMATCH, ZERO, agreed, sizes};
+use super::{
+    Converter, converted, dim, filled, iterators, loop_index, operand_element, replace_with, subscripts, yardstick,
+};
 use crate::dialect::{SelectAndScatter, Window};
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::Mixed;
@@ -17,33 +21,32 @@ const NOTHING: i64 = -1;
 pub fn select_and_scatter(op: SelectAndScatter, cv: &mut Converter) -> Result<()> {
     let (select, scatter) =
         (Combiner::of_region(*op, op.select(cv), cv)?, Combiner::of_region(*op, op.scatter(cv), cv)?);
-    let (windows, operands, ty) = (Window::of_selection(op, cv)?, cv.operands(*op), op.result(cv).ty(cv));
-    ensure!(
-        op.operand_types(cv).iter().all(|other| other.element(cv) == ty.element(cv)),
-        "its regions work in wider types than its operands have"
-    );
-    let initial = only_element(cv, operands[2]);
-    let mut result = filled(cv, ty, initial);
-    if !shape_of(cv, operands[0]).contains(&0) && !shape_of(cv, operands[1]).contains(&0) {
-        let places = operands[1].ty(cv);
-        let choices = choose(cv, &select, &windows, operands[0], places, initial);
-        result = gather(cv, &scatter, &windows, choices, operands[1], result);
-    }
-    cv.replace(*op, &[result]);
-    Ok(())
+    let windows = Window::of_selection(op, cv)?;
+    replace_with(*op, cv, |b, element, operands| {
+        let (whole, places) = (sizes(b, operands[0]), sizes(b, operands[1]));
+        for (dim, &window) in windows.iter().enumerate() {
+            let wanted = Sliding::from(window).places(b, whole[dim]);
+            agreed(b, places[dim], wanted, MISMATCH)?;
+        }
+        let filler = only_element(b, operands[2]);
+        let initial = scatter.promote(b, &[filler], &[op.init_value(b)])[0];
+        let result = filled(b, &whole, initial);
+        if whole.contains(&ZERO) || places.contains(&ZERO) {
+            return Ok(result);
+        }
+        let choices = choose(b, &select, &windows, operands[0], &places, filler);
+        let source = converted(b, operands[1], operand_element(b, *op, 1), element);
+        Ok(gather(b, &scatter, &windows, choices, source, result))
+    })
 }
 
-fn is_below(b: &mut Builder, position: Mixed, size: i64) -> Value {
-    let (position, size) = (position.to_value(b), arith::constant_index(b, size));
-    arith::cmpi(b, position, size, CmpIPredicate::Ult)
+fn is_below(b: &mut Builder, position: Mixed, size: impl Into<Mixed>) -> Value {
+    sizes::compare(b, position, CmpIPredicate::Ult, size)
 }
 
-/// A tensor whose shape gives the loops over taps their sizes, and its map.
+/// What gives the loops over taps their sizes.
 fn taps(b: &mut Builder, sizes: &[i64]) -> (Value, AffineMap) {
-    (
-        empty(b, Type::tensor(b.cx, sizes, Type::I8)),
-        subscripts(2 * sizes.len(), (sizes.len()..2 * sizes.len()).map(dim)),
-    )
+    yardstick(b, &sizes::fixed(sizes), sizes.len(), 2 * sizes.len())
 }
 
 /// The number of the tap that each window chooses, in row-major order.
@@ -52,14 +55,15 @@ fn choose(
     select: &Combiner,
     windows: &[Window],
     operand: Value,
-    places: Type,
+    places: &[Mixed],
     filler: Value,
 ) -> Value {
-    let (rank, shape) = (windows.len(), shape_of(b, operand));
-    let input = padded(b, operand, filler, &windows.iter().map(Padding::from).collect::<Vec<_>>());
+    let (rank, shape) = (windows.len(), sizes(b, operand));
+    let input =
+        padded(b, operand, filler, &windows.iter().map(|&window| Sliding::from(window).padding).collect::<Vec<_>>());
     let (taps, taps_map) = taps(b, &windows.iter().map(|window| window.size).collect::<Vec<_>>());
     let nothing = arith::constant_int(b, Type::I64, NOTHING);
-    let outputs = [filled(b, places, filler), filled(b, places.with_element(b.cx, Type::I64), nothing)];
+    let outputs = [filled(b, places, filler), filled(b, places, nothing)];
     let input_map = subscripts(
         2 * rank,
         windows.iter().enumerate().map(|(axis, window)| dim(axis) * window.stride + dim(rank + axis)),
@@ -96,7 +100,7 @@ fn gather(
     source: Value,
     output: Value,
 ) -> Value {
-    let (rank, places) = (windows.len(), shape_of(b, source));
+    let (rank, places) = (windows.len(), sizes(b, source));
     let (covers, covers_map) =
         taps(b, &windows.iter().map(|window| (window.size - 1) / window.stride + 1).collect::<Vec<_>>());
     let body = |b: &mut Builder, elements: &[Value]| {
@@ -109,7 +113,7 @@ fn gather(
             }
             let (back, [position_value, stride, last]) = (
                 loop_index(b, rank + axis),
-                [position, window.stride.into(), (places[axis] - 1).into()].map(|index| index.to_value(b)),
+                [position, window.stride.into(), places[axis].minus(b, 1)].map(|index| index.to_value(b)),
             );
             let covering = Mixed::from(arith::divui(b, position_value, stride)).minus(b, back);
             let start = covering.times(b, window.stride);

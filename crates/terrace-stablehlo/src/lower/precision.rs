@@ -1,12 +1,12 @@
 //! `reduce_precision`, which works on a float's bits.
 
-use super::scalar::{compare_int, with_constant};
+use super::element::{compare_int, with_constant};
 use crate::dialect::ReducePrecision;
 use terrace_dialects::arith::{self, CmpFPredicate, CmpIPredicate};
 use terrace_ir::prelude::*;
 
 /// The bits of the exponent and of the mantissa, for the floats that have infinities as IEEE 754 lays them out.
-pub fn fields(element: Type) -> Option<(i64, i64)> {
+fn fields(element: Type) -> Option<(i64, i64)> {
     match element {
         Type::F16 => Some((5, 10)),
         Type::BF16 => Some((8, 7)),
@@ -19,7 +19,11 @@ pub fn fields(element: Type) -> Option<(i64, i64)> {
 /// Rounds the mantissa to even, and then takes what is out of the exponent's range to infinity or to zero.
 pub fn reduce(b: &mut Builder, op: ReducePrecision, x: Value) -> Value {
     let ty = x.ty(b);
-    let (exponent, mantissa) = fields(ty).expect("other floats were refused");
+    let Some((exponent, mantissa)) = fields(ty) else {
+        let wide = arith::extf(b, Type::F32, x);
+        let reduced = reduce(b, op, wide);
+        return arith::truncf(b, ty, reduced);
+    };
     let (kept_exponent, dropped) = (op.exponent_bits(b), mantissa - op.mantissa_bits(b));
     let mut bits = arith::bitcast(b, Type::int(b.cx, (1 + exponent + mantissa) as u32), x);
     if dropped > 0 {

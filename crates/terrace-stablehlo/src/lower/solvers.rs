@@ -1,18 +1,20 @@
 //! `cholesky` and `triangular_solve`. Each eliminates one row a step, and each step is elementwise.
 
 use super::complex::conjugate;
-use super::scalar::{self, calculate};
-use super::{Converter, generate, loop_index, replace_with, zero};
+use super::element::{self, calculate};
+use super::sizes::{MISMATCH, ZERO, agreed, sizes};
+use super::{Converter, generate, identity, loop_index, loop_indices, number, replace_with};
 use crate::dialect::{Cholesky, Transposition, TriangularSolve};
 use terrace_dialects::arith::{self, CmpIPredicate};
+use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{scf, tensor};
 use terrace_ir::prelude::*;
 
 /// The position of one element of a batch of matrices.
-struct Place {
-    batch: Vec<Value>,
-    row: Value,
-    column: Value,
+pub struct Place {
+    pub batch: Vec<Value>,
+    pub row: Value,
+    pub column: Value,
 }
 
 impl Place {
@@ -23,44 +25,90 @@ impl Place {
     }
 }
 
-/// Replaces all elements of `matrices`, `steps` times over. `element` is given the step, the matrices so far, and the
-/// place of the element in them or, if `transposed`, in their transposes, and its value.
+/// Replaces all elements of `matrices`. `element` is given the place of each in them or, if `transposed`, in their
+/// transposes, and its value.
+pub fn each_element(
+    b: &mut Builder,
+    matrices: Value,
+    transposed: bool,
+    element: impl FnOnce(&mut Builder, &Place, Value) -> Value,
+) -> Value {
+    let sizes = sizes(b, matrices);
+    let rank = sizes.len();
+    generate(b, &sizes, matrices.ty(b).element(b), &[(matrices, identity(rank))], |b, x| {
+        let [row, column] = if transposed { [1, 2] } else { [2, 1] }.map(|back| loop_index(b, rank - back));
+        let place = Place { batch: loop_indices(b, rank - 2), row, column };
+        element(b, &place, x[0])
+    })
+}
+
+/// Takes tensors through `step`, which is given its number first, so many times.
+pub fn repeat(
+    b: &mut Builder,
+    steps: Mixed,
+    tensors: &[Value],
+    step: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
+) -> Values {
+    let [start, end, one] = [ZERO, steps, 1.into()].map(|index| index.to_value(b));
+    let body = |b: &mut Builder, number: Value, so_far: &[Value]| {
+        let next = step(b, number, so_far);
+        next.into_iter().zip(so_far).map(|(next, old)| tensor::cast_to(b, old.ty(b), next)).collect()
+    };
+    scf::build_for(b, start, end, one, tensors, body).results(b)
+}
+
+/// Replaces all elements `steps` times over. `element` is also given the step, and the matrices so far.
 fn eliminate(
     b: &mut Builder,
     matrices: Value,
     transposed: bool,
-    steps: i64,
+    steps: Mixed,
     element: impl FnOnce(&mut Builder, Value, Value, &Place, Value) -> Value,
 ) -> Value {
-    let (ty, [start, end, one]) = (matrices.ty(b), [0, steps, 1].map(|number| arith::constant_index(b, number)));
-    let rank = ty.rank(b);
-    let step = |b: &mut Builder, step: Value, so_far: &[Value]| {
-        let next = generate(b, ty, &[(so_far[0], AffineMap::identity(rank as u32))], |b, x| {
-            let [row, column] = if transposed { [1, 2] } else { [2, 1] }.map(|back| loop_index(b, rank - back));
-            let place = Place { batch: (0..rank - 2).map(|dim| loop_index(b, dim)).collect(), row, column };
-            element(b, step, so_far[0], &place, x[0])
-        });
+    repeat(b, steps, &[matrices], |b, step, so_far| {
+        let next = each_element(b, so_far[0], transposed, |b, place, old| element(b, step, so_far[0], place, old));
         [next].into_iter().collect()
-    };
-    scf::build_for(b, start, end, one, &[matrices], step).results(b)[0]
+    })[0]
 }
 
-/// `x a = b` is solved as its transpose.
+fn side_of(b: &mut Builder, matrices: Value) -> Result<Mixed> {
+    let sizes = sizes(b, matrices);
+    agreed(b, sizes[sizes.len() - 2], sizes[sizes.len() - 1], "the matrices are not square")
+}
+
+/// Which of `a x = b` and `x a = b` is meant, and how `a` is read.
+pub struct System {
+    pub is_left: bool,
+    pub is_lower: bool,
+    pub has_unit_diagonal: bool,
+    pub transposition: Transposition,
+}
+
 pub fn triangular_solve(op: TriangularSolve, cv: &mut Converter) -> Result<()> {
-    let (is_right, transposition) = (!op.left_side(cv), op.transpose_a(cv));
-    let is_turned = is_right != (transposition != Transposition::NoTranspose);
-    let is_forward = op.lower(cv) != is_turned;
-    replace_with(*op, cv, |b, ty, operands| {
-        let size = operands[0].ty(b).shape(b)[ty.rank(b) - 1];
-        eliminate(b, operands[1], is_right, size, |b, step, so_far, place, old| {
-            let last = arith::constant_index(b, size - 1);
+    let (is_left, is_lower) = (op.left_side(cv), op.lower(cv));
+    let system =
+        System { is_left, is_lower, has_unit_diagonal: op.unit_diagonal(cv), transposition: op.transpose_a(cv) };
+    replace_with(*op, cv, |b, _, operands| system.solve(b, operands[0], operands[1]))
+}
+
+impl System {
+    /// `x a = b` is solved as its transpose.
+    pub fn solve(&self, b: &mut Builder, triangles: Value, given: Value) -> Result<Value> {
+        let is_right = !self.is_left;
+        let is_turned = is_right != (self.transposition != Transposition::NoTranspose);
+        let is_forward = self.is_lower != is_turned;
+        let (size, ours, mut theirs) = (side_of(b, triangles)?, sizes(b, triangles), sizes(b, given));
+        theirs.remove(theirs.len() - if is_right { 2 } else { 1 });
+        ours.into_iter().zip(theirs).try_for_each(|(ours, theirs)| agreed(b, ours, theirs, MISMATCH).map(drop))?;
+        Ok(eliminate(b, given, is_right, size, |b, step, so_far, place, old| {
+            let last = size.minus(b, 1).to_value(b);
             let pivot = if is_forward { step } else { arith::subi(b, last, step) };
             let [diagonal, factor] = [pivot, place.row].map(|row| {
-                let element = place.read(b, operands[0], is_turned, row, pivot);
-                if transposition == Transposition::Adjoint { conjugate(b, element) } else { element }
+                let element = place.read(b, triangles, is_turned, row, pivot);
+                if self.transposition == Transposition::Adjoint { conjugate(b, element) } else { element }
             });
             let known = place.read(b, so_far, is_right, pivot, place.column);
-            let solved = if op.unit_diagonal(b) { known } else { calculate(b, "divide", known, diagonal) };
+            let solved = if self.has_unit_diagonal { known } else { calculate(b, "divide", known, diagonal) };
             let share = calculate(b, "multiply", factor, solved);
             let rest = calculate(b, "subtract", old, share);
             let later = if is_forward { CmpIPredicate::Ugt } else { CmpIPredicate::Ult };
@@ -68,32 +116,36 @@ pub fn triangular_solve(op: TriangularSolve, cv: &mut Converter) -> Result<()> {
                 let applies = arith::cmpi(b, place.row, pivot, predicate);
                 arith::select(b, applies, value, otherwise)
             })
-        })
-    })
+        }))
+    }
+}
+
+pub fn cholesky(op: Cholesky, cv: &mut Converter) -> Result<()> {
+    replace_with(*op, cv, |b, _, operands| cholesky_factor(b, operands[0], op.lower(b)))
 }
 
 /// The upper factor is the transpose of the lower factor of the transpose. The other triangle becomes zero.
-pub fn cholesky(op: Cholesky, cv: &mut Converter) -> Result<()> {
+pub fn cholesky_factor(b: &mut Builder, matrices: Value, is_lower: bool) -> Result<Value> {
     use CmpIPredicate::{Eq, Ugt};
-    let is_upper = !op.lower(cv);
-    replace_with(*op, cv, |b, ty, operands| {
-        let (size, element) = (ty.shape(b)[ty.rank(b) - 1], ty.element(b));
-        let real = element.complex_part(b).unwrap_or(element);
-        eliminate(b, operands[0], is_upper, size, |b, pivot, so_far, place, old| {
-            let [diagonal, left, above] =
-                [pivot, place.row, place.column].map(|row| place.read(b, so_far, is_upper, row, pivot));
-            let diagonal = scalar::convert(b, diagonal, element, real);
-            let root = terrace_dialects::math::sqrt(b, diagonal);
-            let root = scalar::convert(b, root, real, element);
-            let [left, above] = [left, above].map(|factor| calculate(b, "divide", factor, root));
-            let above = conjugate(b, above);
-            let share = calculate(b, "multiply", left, above);
-            let choices =
-                [(Ugt, pivot, calculate(b, "subtract", old, share)), (Eq, pivot, left), (Ugt, place.row, zero(b, ty))];
-            choices.into_iter().fold(old, |otherwise, (predicate, other, value)| {
-                let applies = arith::cmpi(b, place.column, other, predicate);
-                arith::select(b, applies, value, otherwise)
-            })
+    let (element, is_upper) = (matrices.ty(b).element(b), !is_lower);
+    let (size, real) = (side_of(b, matrices)?, element.complex_part(b).unwrap_or(element));
+    Ok(eliminate(b, matrices, is_upper, size, |b, pivot, so_far, place, old| {
+        let [diagonal, left, above] =
+            [pivot, place.row, place.column].map(|row| place.read(b, so_far, is_upper, row, pivot));
+        let diagonal = element::convert(b, diagonal, element, real);
+        let root = terrace_dialects::math::sqrt(b, diagonal);
+        let root = element::convert(b, root, real, element);
+        let [left, above] = [left, above].map(|factor| calculate(b, "divide", factor, root));
+        let above = conjugate(b, above);
+        let share = calculate(b, "multiply", left, above);
+        let choices = [
+            (Ugt, pivot, calculate(b, "subtract", old, share)),
+            (Eq, pivot, left),
+            (Ugt, place.row, number(b, element, 0.0)),
+        ];
+        choices.into_iter().fold(old, |otherwise, (predicate, other, value)| {
+            let applies = arith::cmpi(b, place.column, other, predicate);
+            arith::select(b, applies, value, otherwise)
         })
-    })
+    }))
 }

@@ -1,42 +1,64 @@
 //! `sort`, as a bitonic network. Each of its steps is elementwise, and so runs in vectors and on all threads.
 
-use super::reduction::Combiner;
-use super::{Converter, empty, generate, iterators, loop_index, shape_of};
+use super::combiner::Combiner;
+use super::movement::counting;
+use super::sizes::{self, ZERO, common_sizes};
+use super::{Converter, empty, finish, identity, iterators, loop_indices, operands_of};
 use crate::dialect::Sort;
 use terrace_dialects::arith::{self, CmpIPredicate};
-use terrace_dialects::{linalg, scf, tensor};
+use terrace_dialects::mixed::Mixed;
+use terrace_dialects::{linalg, math, scf, tensor};
 use terrace_ir::prelude::*;
 
+/// Takes two elements of each tensor, and says whether the first go first.
+pub type Comparator<'a> = &'a dyn Fn(&mut Builder, &[Value]) -> Value;
+
 pub fn sort(op: Sort, cv: &mut Converter) -> Result<()> {
-    let (comparator, mut tensors) = (Combiner::of(*op, cv)?, cv.operands(*op));
-    let shape = shape_of(cv, tensors[0]);
-    let along = op.dimension(cv).rem_euclid(shape.len() as i64) as usize;
-    if shape[along] > 1 && !shape.contains(&0) {
-        // Each element takes its first position along, to break ties by: a network is not stable by itself.
-        let positions = Type::tensor(cv, shape, Type::I64);
-        tensors.push(generate(cv, positions, &[], |b, _| {
-            let position = loop_index(b, along);
-            arith::index_cast(b, Type::I64, position)
-        }));
-        tensors = network(cv, &comparator, &tensors, along);
-        tensors.pop();
+    let (comparator, tensors) = (Combiner::of(*op, cv)?, operands_of(*op, cv));
+    let along = op.dimension(cv).rem_euclid(tensors[0].ty(cv).rank(cv) as i64) as usize;
+    let sorted = sorted(cv, &|b, pairs| comparator.apply(b, pairs, &[])[0], &tensors, along)?;
+    finish(*op, cv, &sorted)
+}
+
+pub fn sorted(b: &mut Builder, comparator: Comparator, tensors: &[Value], along: usize) -> Result<Values> {
+    let sizes = common_sizes(b, tensors)?;
+    if sizes[along] == 1.into() || sizes.contains(&ZERO) {
+        return Ok(tensors.into());
     }
-    cv.replace(*op, &tensors);
-    Ok(())
+    let shape: Vec<i64> = sizes.iter().map(|size| size.or_dynamic()).collect();
+    let mut tensors: Values =
+        tensors.iter().map(|&tensor| tensor::cast_to(b, tensor.ty(b).with_shape(b, &shape), tensor)).collect();
+    // Each element takes its first position along, to break ties by: a network is not stable by itself.
+    tensors.push(counting(b, &sizes, Type::I64, along));
+    let mut sorted = network(b, comparator, &tensors, &sizes, along);
+    sorted.pop();
+    Ok(sorted)
+}
+
+/// How many times a run of one must double to cover `length`.
+fn rounds(b: &mut Builder, length: Mixed) -> Mixed {
+    match sizes::greater(b, length, 1).minus(b, 1) {
+        Mixed::Static(last) => i64::from(i64::BITS - last.leading_zeros()).into(),
+        Mixed::Dynamic(last) => {
+            let last = arith::index_cast(b, Type::I64, last);
+            let zeros = math::ctlz(b, last);
+            let zeros = arith::index_cast(b, Type::INDEX, zeros);
+            Mixed::from(64).minus(b, zeros)
+        }
+    }
 }
 
 /// Round `r` merges runs of `2^r`. Its first step pairs each element with its mirror image in a run of twice that, and
 /// the others with the element at half the last distance. So every pair sorts upward, and the length can be any.
-fn network(b: &mut Builder, comparator: &Combiner, tensors: &[Value], along: usize) -> Values {
-    let rounds = (shape_of(b, tensors[0])[along] - 1).ilog2() + 1;
-    let [zero, one, rounds] = [0, 1, rounds.into()].map(|number| arith::constant_index(b, number));
+fn network(b: &mut Builder, comparator: Comparator, tensors: &[Value], sizes: &[Mixed], along: usize) -> Values {
+    let [zero, one, rounds] = [ZERO, 1.into(), rounds(b, sizes[along])].map(|index| index.to_value(b));
     let round = |b: &mut Builder, round: Value, tensors: &[Value]| {
         let (steps, run) = (arith::addi(b, round, one), arith::shli(b, one, round));
         let step = |b: &mut Builder, step: Value, tensors: &[Value]| {
             let (distance, below_run) = (arith::shrui(b, run, step), arith::subi(b, run, one));
             let (mirror, is_first) = (arith::ori(b, run, below_run), arith::cmpi(b, step, zero, CmpIPredicate::Eq));
             let flipped_bits = arith::select(b, is_first, mirror, distance);
-            exchange(b, comparator, tensors, along, flipped_bits)
+            exchange(b, comparator, tensors, sizes, along, flipped_bits)
         };
         scf::build_for(b, zero, steps, one, tensors, step).results(b)
     };
@@ -44,13 +66,19 @@ fn network(b: &mut Builder, comparator: &Combiner, tensors: &[Value], along: usi
 }
 
 /// Orders each element with the one whose position differs in `flipped_bits`, if there is one.
-fn exchange(b: &mut Builder, comparator: &Combiner, tensors: &[Value], along: usize, flipped_bits: Value) -> Values {
-    let shape = shape_of(b, tensors[0]);
-    let outputs: Values = b.types_of(tensors).into_iter().map(|ty| empty(b, ty)).collect();
-    let maps = vec![AffineMap::identity(shape.len() as u32); 2 * tensors.len()];
+fn exchange(
+    b: &mut Builder,
+    comparator: Comparator,
+    tensors: &[Value],
+    sizes: &[Mixed],
+    along: usize,
+    flipped_bits: Value,
+) -> Values {
+    let outputs: Values = b.types_of(tensors).into_iter().map(|ty| empty(b, sizes, ty.element(b))).collect();
+    let maps = vec![identity(sizes.len()); 2 * tensors.len()];
     let body = |b: &mut Builder, elements: &[Value]| {
-        let mut position: Vec<Value> = (0..shape.len()).map(|dim| loop_index(b, dim)).collect();
-        let (here, size) = (position[along], arith::constant_index(b, shape[along]));
+        let mut position = loop_indices(b, sizes.len());
+        let (here, size) = (position[along], sizes[along].to_value(b));
         let partner = arith::xori(b, here, flipped_bits);
         let exists = arith::cmpi(b, partner, size, CmpIPredicate::Ult);
         position[along] = arith::select(b, exists, partner, here);
@@ -64,15 +92,15 @@ fn exchange(b: &mut Builder, comparator: &Combiner, tensors: &[Value], along: us
         let is_reversed = precedes(b, comparator, &upper, &lower);
         sides(b, is_reversed, &others, elements)
     };
-    linalg::build_generic(b, tensors, &outputs, &maps, &iterators(shape.len(), shape.len()), body).results(b)
+    linalg::build_generic(b, tensors, &outputs, &maps, &iterators(sizes.len(), sizes.len()), body).results(b)
 }
 
 /// The last of each side is its first position.
-fn precedes(b: &mut Builder, comparator: &Combiner, x: &[Value], y: &[Value]) -> Value {
+fn precedes(b: &mut Builder, comparator: Comparator, x: &[Value], y: &[Value]) -> Value {
     let last = x.len() - 1;
     let [x_first, y_first] = [(x, y), (y, x)].map(|(left, right)| {
         let paired: Values = left[..last].iter().zip(right).flat_map(|(&left, &right)| [left, right]).collect();
-        comparator.apply(b, &paired, &[])[0]
+        comparator(b, &paired)
     });
     let (is_tie, came_first) =
         (arith::cmpi(b, x_first, y_first, CmpIPredicate::Eq), arith::cmpi(b, x[last], y[last], CmpIPredicate::Ult));

@@ -7,6 +7,7 @@ mod evaluate;
 mod movement;
 mod number;
 
+pub(crate) use dynamic::PATTERNS as STATIC_FORMS;
 pub(crate) use evaluate::{evaluate, known, known_ints};
 
 use crate::dialect as hlo;

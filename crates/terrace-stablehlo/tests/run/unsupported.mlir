@@ -16,7 +16,7 @@ func.func @f(%x: tensor<2xf32>) {
 
 // -----
 
-// CHECK: :[[@LINE+2]]:{{[0-9]+}}: error: {{.*}}its tuple is not made by
+// CHECK: :[[@LINE+2]]:{{[0-9]+}}: error: {{.*}}run terrace-plain-stablehlo first
 func.func @f(%x: tuple<tensor<2xf32>>) {
   %r = stablehlo.get_tuple_element %x[0] : (tuple<tensor<2xf32>>) -> tensor<2xf32>
   return
@@ -24,8 +24,9 @@ func.func @f(%x: tuple<tensor<2xf32>>) {
 
 // -----
 
-// CHECK: :[[@LINE+2]]:{{[0-9]+}}: error: {{.*}}stablehlo.unary_einsum
-func.func @f(%x: tensor<2x2xf32>) {
-  %r = stablehlo.unary_einsum %x, config = "ij->i" : (tensor<2x2xf32>) -> tensor<2xf32>
+// CHECK: :[[@LINE+3]]:{{[0-9]+}}: error: {{.*}}nothing is known of the custom call @my_kernel
+// CHECK: model.py:12:4
+func.func @f(%x: tensor<2xf32>) {
+  %r = stablehlo.custom_call @my_kernel(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("jit(f)/my_kernel"("model.py":12:4))
   return
 }

@@ -24,7 +24,7 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
 }
 
 func.func @unknown_call() {
-  // LOWER: errors.mlir:[[@LINE+2]]:3: error: failed to legalize 'stablehlo.custom_call': nothing is known of @mystery
+  // LOWER: errors.mlir:[[@LINE+2]]:3: error: failed to legalize 'stablehlo.custom_call': nothing is known of the custom call @mystery
   // LOWER: model.py:3:1: note: the op was made from this line
   stablehlo.custom_call @mystery() {has_side_effect = true} : () -> () loc("model.py":3:1)
   return

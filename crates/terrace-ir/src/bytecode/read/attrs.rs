@@ -14,6 +14,10 @@ impl Reader<'_> {
     pub(super) fn attr_at(&mut self, index: u64) -> Result<Attr> {
         let decode = |r: &mut Self, dialect: &str| match dialect {
             "builtin" => r.builtin_attr(),
+            _ if r.registry.dialect(dialect).is_some_and(|dialect| dialect.is_advisory()) => {
+                r.left.start = r.left.end;
+                Ok(Attr::UNIT)
+            }
             _ => r.laid_out(dialect, "attributes"),
         };
         self.resolve(("attribute", index), |r| &mut r.attrs, |p| p.attr(), decode)

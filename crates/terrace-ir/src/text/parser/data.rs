@@ -88,6 +88,11 @@ impl<'a> Parser<'a> {
         if self.at("#") { self.attr() } else { self.parameters(def) }
     }
 
+    /// The text from a `<` to its `>`, with both.
+    pub fn bracketed(&mut self) -> Result<&'a str> {
+        if self.at("<") { Ok(self.advance(self.bracketed_length()?)) } else { Err(self.expected("'<'")) }
+    }
+
     fn spelled(&mut self, prefix: u8) -> Result<Spelled<'a>> {
         let name = self.prefixed_name(prefix, "a name")?;
         let bracketed = self.position == self.previous_end && self.at("<");
@@ -96,12 +101,15 @@ impl<'a> Parser<'a> {
             None if bracketed => (name, None),
             None => return Ok(Spelled::Alias(name)),
         };
-        if let Some(dialect) = self.registry.dialect(dialect) {
+        let known = self.registry.dialect(dialect);
+        if let Some(dialect) = known.filter(|dialect| !dialect.is_advisory()) {
             let closing = mnemonic.is_none() && self.eat("<");
             return Ok(Spelled::Known { dialect, mnemonic: mnemonic.map_or_else(|| self.keyword(), Ok)?, closing });
         }
-        self.check_unknown_dialect(dialect)?;
-        let body = if bracketed { self.advance(self.bracketed_length()?) } else { "" };
+        if known.is_none() {
+            self.check_unknown_dialect(dialect)?;
+        }
+        let body = if bracketed { self.bracketed()? } else { "" };
         let text = mnemonic
             .map_or_else(|| body[1..body.len() - 1].trim_start().to_string(), |mnemonic| format!("{mnemonic}{body}"));
         Ok(Spelled::Unknown { dialect: Name::new(self.cx, dialect), text: Name::new(self.cx, &text) })

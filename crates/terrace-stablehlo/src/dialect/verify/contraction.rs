@@ -12,6 +12,10 @@ pub fn precisions(config: &Option<Vec<Precision>>) -> Result<()> {
 }
 
 pub fn dot_general(op: DotGeneral, ir: &Body) -> Result<()> {
+    result_has_shape(*op, ir, &dot_shape(op, ir)?)
+}
+
+pub fn dot_shape(op: DotGeneral, ir: &Body) -> Result<Vec<i64>> {
     let (numbers, lhs, rhs) = (op.dot_dimension_numbers(ir), shape_of(ir, op.lhs(ir)), shape_of(ir, op.rhs(ir)));
     let batches = numbers.lhs_batching_dimensions(ir).len();
     ensure!(
@@ -34,7 +38,7 @@ pub fn dot_general(op: DotGeneral, ir: &Body) -> Result<()> {
         ensure!(all_default, "takes either an algorithm or precisions (C21)");
     }
     let free = [sizes_at(lhs, other_dims(lhs.len(), &left)), sizes_at(rhs, other_dims(rhs.len(), &right))];
-    result_has_shape(*op, ir, &[&paired_left[..batches], &free[0], &free[1]].concat())
+    Ok([&paired_left[..batches], &free[0], &free[1]].concat())
 }
 
 pub fn dot_algorithm(algorithm: DotAlgorithm, cx: &Context) -> Result<()> {
@@ -62,8 +66,11 @@ pub fn dot_algorithm(algorithm: DotAlgorithm, cx: &Context) -> Result<()> {
 }
 
 pub fn convolution(op: Convolution, ir: &Body) -> Result<()> {
-    let groups = [op.feature_group_count(ir), op.batch_group_count(ir)];
-    result_has_shape(*op, ir, &convolved_shape(*op, ir, op.dimension_numbers(ir), groups)?)
+    result_has_shape(*op, ir, &convolution_shape(op, ir)?)
+}
+
+pub fn convolution_shape(op: Convolution, ir: &Body) -> Result<Vec<i64>> {
+    convolved_shape(*op, ir, op.dimension_numbers(ir), [op.feature_group_count(ir), op.batch_group_count(ir)])
 }
 
 pub fn dynamic_conv(op: DynamicConv, ir: &Body) -> Result<()> {

@@ -50,7 +50,17 @@ pub fn apply(b: &mut Builder, op: Op, x: &[Value]) -> Value {
             let raised = binary("maximum", class)(b, x[1], x[0]);
             binary("minimum", class)(b, raised, x[2])
         }
-        "compare" => compare(b, hlo::Compare::wrap(op), class, x[0], x[1]),
+        "compare" => {
+            let op = hlo::Compare::wrap(op);
+            compare(
+                b,
+                op.comparison_direction(b),
+                from,
+                op.compare_type(b) == Some(CompareType::Totalorder),
+                x[0],
+                x[1],
+            )
+        }
         "convert" => convert(b, x[0], from, to),
         "bitcast_convert" if from == to => x[0],
         "bitcast_convert" => arith::bitcast(b, to.signless(b.cx), x[0]),
@@ -253,12 +263,12 @@ pub fn predicates(direction: Direction) -> (CmpFPredicate, CmpIPredicate, CmpIPr
     }
 }
 
-fn compare(b: &mut Builder, op: hlo::Compare, class: Class, x: Value, y: Value) -> Value {
-    let direction = op.comparison_direction(b);
+/// Compares two elements of type `element`. With `is_total`, NaN and the signs of zero have their places in the order.
+pub fn compare(b: &mut Builder, direction: Direction, element: Type, is_total: bool, x: Value, y: Value) -> Value {
     let (float, signed, unsigned) = predicates(direction);
-    match class {
+    match Class::of(b, element) {
         Class::Complex => complex::compare(b, direction, x, y),
-        Class::Float if op.compare_type(b) == Some(CompareType::Totalorder) => {
+        Class::Float if is_total => {
             let (x, y) = (total_order_key(b, x), total_order_key(b, y));
             arith::cmpi(b, x, y, signed)
         }
