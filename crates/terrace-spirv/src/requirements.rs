@@ -213,6 +213,20 @@ impl Allowed {
         capability.since().filter(|&version| self.reaches(version)).unwrap_or(Version::V1_0)
     }
 
+    /// Like [`Allowed::meet`], but an extension that only declares a capability is left for `spirv-update-vce` to ask for.
+    pub fn permit(&self, cx: &Context, need: &Need) -> Result<()> {
+        let is_usable = |capability: &Capability| {
+            self.has(*capability) && capability.since().is_none_or(|since| self.reaches(since))
+        };
+        let is_only_declared =
+            need.extensions.is_empty() && self.reaches(need.version) && need.capabilities.iter().any(is_usable);
+        if is_only_declared { Ok(()) } else { self.meet(cx, need).map(drop) }
+    }
+
+    pub fn has_decoration(&self, cx: &Context, decoration: Decoration) -> bool {
+        self.meet(cx, &Need::of(decoration)).is_ok()
+    }
+
     pub fn has_mode(&self, cx: &Context, mode: ExecutionMode) -> bool {
         self.meet(cx, &Need::of(mode)).is_ok()
     }
@@ -255,11 +269,16 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
-    pub fn add_op(&mut self, op: Op, ir: &Body) {
+    /// Adds what an op needs whatever its types are.
+    pub fn add_own(&mut self, op: Op, ir: &Body) {
         if let Some(instruction) = Instruction::of(op.def(ir)) {
             self.add_instruction(instruction, op, ir);
         }
         self.first.extend(op.slots(ir).iter().flatten().flat_map(|&attr| Need::of_attr(ir, attr)));
+    }
+
+    pub fn add_op(&mut self, op: Op, ir: &Body) {
+        self.add_own(op, ir);
         let declared =
             op.attr(ir, "type").and_then(|ty| ty.as_type(ir)).or_else(|| op.attr(ir, "default_value")?.ty(ir));
         let (inputs, results) =
