@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::{mem, ptr};
 
 use bytes::Bytes;
+use terrace_runtime::gpu::Gpu;
 use terrace_runtime::{ALIGNMENT, Array, ElementType, Entry, Failure, Runtime, Signature};
 
 use crate::llvm;
@@ -18,6 +19,7 @@ pub struct Options<'a> {
 /// Machine code in this process, freed when it is dropped.
 pub struct Executable {
     functions: HashMap<String, usize>,
+    gpu: Option<Gpu>,
     /// Owns the code and its data.
     _memory: Box<dyn Send + Sync>,
 }
@@ -67,7 +69,12 @@ fn aligned(bytes: Bytes) -> Result<Bytes, Error> {
 
 impl Executable {
     pub(crate) fn new(functions: HashMap<String, usize>, memory: impl Send + Sync + 'static) -> Self {
-        Self { functions, _memory: Box::new(memory) }
+        Self { functions, gpu: None, _memory: Box::new(memory) }
+    }
+
+    /// Gives the code the device that its calls of `mgpu*` go to.
+    pub fn on(self, gpu: Option<Gpu>) -> Self {
+        Self { gpu, ..self }
     }
 
     /// Calls the function `entry`, which the IR must define with external linkage, with the runtime's calling
@@ -83,7 +90,12 @@ impl Executable {
             self.functions.get(entry).ok_or_else(|| Failure::Program(format!("the program has no entry `{entry}`")))?;
         // SAFETY: the code lives as long as `self`, and whoever generated it vouches for its type.
         unsafe {
-            runtime.call(mem::transmute::<*const (), Entry>(ptr::with_exposed_provenance(*address)), signature, inputs)
+            runtime.call_on(
+                self.gpu.as_ref(),
+                mem::transmute::<*const (), Entry>(ptr::with_exposed_provenance(*address)),
+                signature,
+                inputs,
+            )
         }
     }
 }

@@ -9,10 +9,13 @@
 //!
 //! [`compile_with_cranelift`] does the same from a module of the `llvm` dialect. It is built in, and its code is slower.
 //!
+//! [`PLUGIN`] has the passes that compile kernels for a GPU.
+//!
 //! The IR is trusted, as a shared library would be: it runs in this process.
 
 #![allow(unsafe_code)]
 
+mod binaries;
 mod cranelift;
 mod executable;
 mod host;
@@ -21,6 +24,7 @@ mod llvm;
 
 use std::fmt;
 
+pub use binaries::PLUGIN;
 pub use cranelift::compile_with_cranelift;
 pub use executable::{Executable, Options, compile};
 pub use host::Host;

@@ -1,4 +1,4 @@
-//! The `llvm` dialect, the conversions into it, and its export as LLVM IR.
+//! The `llvm` and `nvvm` dialects, the conversions into them, and their export as LLVM IR.
 
 #![forbid(unsafe_code)]
 
@@ -6,6 +6,7 @@ pub mod convention;
 pub mod convert;
 pub mod dialect;
 mod export;
+pub mod nvvm;
 
 pub use convert::{LlvmConverter, LlvmType, LowerToLlvm};
 pub use export::{CONSTANT_ALIGNMENT, ElementData, ExportOptions, Exported, check_is_lowered, export};
@@ -13,7 +14,7 @@ pub use export::{CONSTANT_ALIGNMENT, ElementData, ExportOptions, Exported, check
 use terrace_rewrite::Plugin;
 
 pub static PLUGIN: Plugin = Plugin {
-    dialects: &[&dialect::DIALECT],
+    dialects: &[&dialect::DIALECT, &nvvm::DIALECT],
     passes: &[
         // One a line, in order.
         &convention::ADD_ENTRY,
@@ -29,6 +30,12 @@ pub static PLUGIN: Plugin = Plugin {
         &convert::CONVERT_VECTOR_TO_LLVM,
         &convert::FINALIZE_MEMREF_TO_LLVM,
         &convert::LLVM_REQUEST_C_WRAPPERS,
+        &convert::gpu::CONVERT_GPU_TO_NVVM,
+        &convert::gpu::CONVERT_GPU_TO_SIM,
+        &convert::gpu::GPU_TO_LLVM,
+        &convert::gpu::LINK_KERNELS,
+        &nvvm::CONVERT_NVVM_TO_LLVM,
+        &nvvm::NVVM_ATTACH_TARGET,
     ],
     lowering: &[],
 };

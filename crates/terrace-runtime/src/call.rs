@@ -6,6 +6,7 @@ use std::{fmt, thread};
 
 use crate::array::byte_count;
 use crate::block::BlockCache;
+use crate::gpu::{Gpu, GpuCall};
 use crate::memref::{self, Unranked, View};
 use crate::pool::Pool;
 use crate::{Array, ArrayError, CallContext, ElementType, Signature, ValueType, output};
@@ -67,6 +68,21 @@ impl Runtime {
     /// # Safety
     /// `entry` must follow the [calling convention](crate) and have this signature.
     pub unsafe fn call(&self, entry: Entry, signature: &Signature, inputs: &[Array]) -> Result<Vec<Array>, Failure> {
+        // SAFETY: the caller's promise.
+        unsafe { self.call_on(None, entry, signature, inputs) }
+    }
+
+    /// [`Runtime::call`] for an entry that may drive a device.
+    ///
+    /// # Safety
+    /// As for that. `gpu` must serve no other program, as it knows constants by their addresses.
+    pub unsafe fn call_on(
+        &self,
+        gpu: Option<&Gpu>,
+        entry: Entry,
+        signature: &Signature,
+        inputs: &[Array],
+    ) -> Result<Vec<Array>, Failure> {
         signature.check(inputs)?;
         let describe = |input: &Array| memref::describe(input.bytes().as_ptr(), input.shape());
         let mut descriptors: Vec<_> = inputs.iter().map(describe).collect();
@@ -81,9 +97,12 @@ impl Runtime {
             signature.results.iter().map(|result| vec![0i64; 3 + 2 * result.shape().len()]).collect();
         let result_slots: Vec<*mut u8> = results.iter_mut().map(|result| result.as_mut_ptr().cast()).collect();
 
-        let context = CallContext::new(self);
+        let context = CallContext::new(self, gpu);
         // SAFETY: the caller's promise; the inputs fit the signature.
         let status = unsafe { entry((&raw const context).cast_mut(), argument_slots.as_ptr(), result_slots.as_ptr()) };
+        if let Some(Err(message)) = context.gpu.as_ref().map(GpuCall::finish) {
+            context.fail(|| message);
+        }
         output::flush();
         if let Some(message) = context.failure() {
             return Err(Failure::Program(message.to_owned()));

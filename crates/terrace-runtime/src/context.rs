@@ -9,6 +9,7 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashMap;
 
 use crate::block::{Block, lock};
+use crate::gpu::{Gpu, GpuCall};
 use crate::output::{self, Redirection};
 use crate::{Runtime, Symbol};
 
@@ -22,16 +23,18 @@ pub struct CallContext<'a> {
     runtime: &'a Runtime,
     /// By their starting address.
     blocks: Mutex<HashMap<usize, Block>>,
+    pub(crate) gpu: Option<GpuCall<'a>>,
 }
 
 impl<'a> CallContext<'a> {
-    pub(crate) fn new(runtime: &'a Runtime) -> Self {
+    pub(crate) fn new(runtime: &'a Runtime, gpu: Option<&'a Gpu>) -> Self {
         Self {
             failed: AtomicI32::new(0),
             message: OnceLock::new(),
             details: Mutex::default(),
             runtime,
             blocks: Mutex::default(),
+            gpu: gpu.map(GpuCall::new),
         }
     }
 
@@ -46,20 +49,39 @@ impl<'a> CallContext<'a> {
         if bytes <= capacity && capacity - bytes <= bytes.max(4096) { blocks.remove(&start.addr()) } else { None }
     }
 
-    fn fail(&self, message: impl FnOnce() -> String) {
+    pub(crate) fn fail(&self, message: impl FnOnce() -> String) {
         self.message.get_or_init(message);
         self.failed.store(1, Release);
     }
 
-    fn has_failed(&self) -> bool {
+    pub(crate) fn has_failed(&self) -> bool {
         self.failed.load(Relaxed) != 0
     }
 
-    fn allocate(&self, bytes: i64) -> *mut u8 {
-        let Some(block) = usize::try_from(bytes).ok().and_then(|bytes| self.runtime.cache.take(bytes)) else {
+    /// Memory with any contents, or else a failure of the call.
+    pub(crate) fn scratch(&self, bytes: impl TryInto<usize> + std::fmt::Display + Copy) -> Option<Block> {
+        bytes.try_into().ok().and_then(|bytes| self.runtime.cache.take(bytes)).or_else(|| {
             self.fail(|| format!("out of memory: cannot allocate {bytes} bytes"));
-            return ptr::null_mut();
-        };
+            None
+        })
+    }
+
+    pub(crate) fn give_back(&self, block: Block) {
+        self.runtime.cache.put(block);
+    }
+
+    /// Runs `work` on the pool, for ranges that make up `0..count`.
+    pub(crate) fn share(&self, count: i64, mut work: Work) {
+        unsafe extern "C" fn task(_: &CallContext, work: *mut u8, begin: i64, end: i64) {
+            // SAFETY: the environment is the address of `work`.
+            unsafe { (*work.cast::<Work>())(begin, end) }
+        }
+        // SAFETY: `work` outlives the loop.
+        unsafe { parallel(self, task, (&raw mut work).cast(), 0, count) }
+    }
+
+    fn allocate(&self, bytes: i64) -> *mut u8 {
+        let Some(block) = self.scratch(bytes) else { return ptr::null_mut() };
         let start = block.start();
         lock(&self.blocks).insert(start.addr(), block);
         start
@@ -96,6 +118,7 @@ extern "C" fn detail(context: &CallContext, value: i64) {
     lock(&context.details).push(value);
 }
 
+type Work<'a> = &'a (dyn Fn(i64, i64) + Sync);
 type Task = unsafe extern "C" fn(&CallContext, *mut u8, i64, i64);
 
 struct Loop<'a> {

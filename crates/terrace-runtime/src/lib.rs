@@ -26,7 +26,8 @@
 //! - `terrace_rt_parallel` runs the range in chunks on the pool and on the calling thread, and returns when all are
 //!   done. It starts no chunk after a failure. A nested call, or one that finds the pool busy, runs where it is.
 //!
-//! All of these may be called from any thread. [`symbols`] lists them, along with MLIR's runner utilities.
+//! All of these may be called from any thread. [`symbols`] lists them, along with MLIR's runner utilities and
+//! the functions of [`gpu`].
 
 #![allow(unsafe_code)]
 
@@ -35,6 +36,7 @@ mod block;
 mod call;
 mod context;
 mod element;
+pub mod gpu;
 mod half_floats;
 mod memref;
 mod output;
@@ -55,5 +57,5 @@ pub type Symbol = (&'static str, *const ());
 
 /// Everything that the runtime offers to compiled code.
 pub fn symbols() -> Vec<Symbol> {
-    [context::symbols(), output::symbols(), half_floats::symbols(), runner::symbols()].concat()
+    [context::symbols(), output::symbols(), half_floats::symbols(), runner::symbols(), gpu::symbols()].concat()
 }

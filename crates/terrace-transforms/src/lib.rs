@@ -10,6 +10,7 @@ pub mod buffers;
 pub mod complex;
 pub mod cpu;
 mod fuse;
+pub mod gpu;
 pub mod linalg;
 pub mod math_calls;
 pub mod memref;
@@ -49,6 +50,14 @@ pub static PLUGIN: Plugin = Plugin {
         &cpu::TILE_CONTRACTIONS,
         &cpu::VECTORIZE,
         &fuse::FUSE,
+        &gpu::CONVERT_AFFINE_FOR_TO_GPU,
+        &gpu::CONVERT_PARALLEL_LOOPS_TO_GPU,
+        &gpu::GPU_ASYNC_REGION,
+        &gpu::GPU_DECOMPOSE_MEMREFS,
+        &gpu::GPU_KERNEL_OUTLINING,
+        &gpu::GPU_LAUNCH_SINK_INDEX_COMPUTATIONS,
+        &gpu::GPU_MAP_PARALLEL_LOOPS,
+        &gpu::MERGE_GPU_MODULES,
         &math_calls::CONVERT_MATH_TO_FUNCS,
         &math_calls::CONVERT_MATH_TO_LIBM,
         &memref::EXPAND_REALLOC,

@@ -30,19 +30,22 @@ const MOST_ELEMENTS: i64 = 1 << 16;
 
 fn each_op(pass: &mut PassContext, rewrite: impl Fn(Op, &mut Rewriter) -> Option<()>) -> Result<()> {
     for op in pass.ir.root().post_order(pass.ir) {
-        if op.def(pass.ir).dialect == &math::DIALECT {
-            let ty = op.result(pass.ir, 0).ty(pass.ir);
-            let is_short = ty.element_count(pass.cx).is_some_and(|count| count <= MOST_ELEMENTS);
-            if !ty.is_shaped(pass.cx) || ty.is_vector(pass.cx) && !ty.is_scalable(pass.cx) && is_short {
-                rewrite(op, &mut pass.rewriter(op));
-            }
+        if op.def(pass.ir).dialect == &math::DIALECT && has_few_elements(pass.ir, op) {
+            rewrite(op, &mut pass.rewriter(op));
         }
     }
     Ok(())
 }
 
+/// Whether the result of `op` is a scalar, or a vector that [`by_elements`] can take apart.
+pub fn has_few_elements(ir: &Body, op: Op) -> bool {
+    let ty = op.result(ir, 0).ty(ir);
+    let is_short = ty.element_count(ir).is_some_and(|count| count <= MOST_ELEMENTS);
+    !ty.is_shaped(ir) || ty.is_vector(ir) && !ty.is_scalable(ir) && is_short
+}
+
 /// Replaces `op` by what `build` makes of each element of its operands.
-fn by_elements(op: Op, b: &mut Builder, build: impl Fn(&mut Builder, Values) -> Value) -> Option<()> {
+pub fn by_elements(op: Op, b: &mut Builder, build: impl Fn(&mut Builder, Values) -> Value) -> Option<()> {
     let (ty, operands) = (op.result(b, 0).ty(b), Values::from(op.operands(b)));
     let result = if ty.is_vector(b) {
         let lists: Vec<Values> =

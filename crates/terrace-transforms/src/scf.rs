@@ -11,10 +11,11 @@ pass! {
     pub static CONVERT_SCF_TO_CF = "convert-scf-to-cf" on any, options {
         /// Changes nothing.
         _allow_pattern_rollback: bool = true,
-    }, run
+    }, |pass, _| lower_to_branches(pass)
 }
 
-fn run(pass: &mut PassContext, _: &Options) -> Result<()> {
+/// What `convert-scf-to-cf` does to one body.
+pub fn lower_to_branches(pass: &mut PassContext) -> Result<()> {
     pass.for_each::<scf::Forall>(|op, rw| forall_to_for(op, rw))?;
     pass.for_each::<scf::Parallel>(|op, rw| {
         parallel_to_for(op, rw);

@@ -17,6 +17,7 @@ static BUILT_IN: &[&Plugin] = &[
     &terrace_transforms::PLUGIN,
     &terrace_llvm::PLUGIN,
     &terrace_spirv::PLUGIN,
+    &terrace_backend::PLUGIN,
 ];
 
 pub struct Compiler {

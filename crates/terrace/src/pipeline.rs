@@ -7,14 +7,16 @@ use terrace_ir::Result;
 use terrace_rewrite::{Pipeline, quote};
 
 impl Compiler {
-    /// The passes that make `entry` callable on `host`.
-    pub(crate) fn automatic_pipeline(&self, entry: &str, host: &Host, options: &CompileOptions) -> Result<Pipeline> {
-        let mut pipeline = self.pipeline(&format!("terrace-mark-entry{{entry={}}}", quote(entry)))?;
+    /// The first passes: to buffers, and from there to compiled kernels if the program uses a GPU.
+    pub(crate) fn pipeline_to_kernels(
+        &self,
+        entry: Option<&str>,
+        uses_gpu: bool,
+        options: &CompileOptions,
+    ) -> Result<Pipeline> {
+        let marking = entry.map(|entry| format!("terrace-mark-entry{{entry={}}}", quote(entry)));
+        let mut pipeline = marking.map(|text| self.pipeline(&text)).transpose()?.unwrap_or_default();
         pipeline.append(options.first.clone());
-        let target = format!(
-            "{{vector-bits={} vector-registers={} l1-bytes={} l2-bytes={} threads={}}}",
-            host.vector_bits, host.vector_registers, host.l1d_bytes, host.l2_bytes, options.threads
-        );
         let imports: Vec<&str> = self.plugins().iter().flat_map(|plugin| plugin.lowering).copied().collect();
         let (always, optimizing) = (true, options.optimize);
         let steps = [
@@ -25,16 +27,41 @@ impl Compiler {
             (always, "terrace-erase-signedness,convert-elementwise-to-linalg,terrace-decompose-linalg"),
             (optimizing, "inline,cse,terrace-fuse,canonicalize"),
             (always, "terrace-bufferize,bufferization-lower-deallocations,convert-bufferization-to-memref"),
-            (optimizing, &format!("canonicalize,terrace-tile-contractions{target}")),
+            (uses_gpu, &options.kernel_passes()),
+        ];
+        self.extend(pipeline, &steps)
+    }
+
+    /// The passes that make `entry` callable on `host`.
+    pub(crate) fn automatic_pipeline(
+        &self,
+        entry: &str,
+        host: &Host,
+        uses_gpu: bool,
+        options: &CompileOptions,
+    ) -> Result<Pipeline> {
+        let target = format!(
+            "{{vector-bits={} vector-registers={} l1-bytes={} l2-bytes={} threads={}}}",
+            host.vector_bits, host.vector_registers, host.l1d_bytes, host.l2_bytes, options.threads
+        );
+        let (always, optimizing) = (true, options.optimize);
+        let steps = [
+            (optimizing, &*format!("canonicalize,terrace-tile-contractions{target}")),
             (optimizing, &format!("terrace-fuse-rows{target},terrace-vectorize{target}")),
             (always, "convert-linalg-to-loops,terrace-emulate-small-floats"),
             (optimizing, &format!("terrace-approximate-math{{fma={}}},cse,terrace-outline-kernels", host.has_fma)),
             (always, &format!("terrace-plan-memory{{arena={optimizing}}},symbol-dce")),
             (always, "convert-complex-to-standard,terrace-unroll-vectors,convert-math-to-funcs"),
             (always, "expand-realloc,expand-strided-metadata,lower-affine,convert-scf-to-cf"),
+            (uses_gpu, "gpu-async-region,gpu-to-llvm{recoverable-asserts},terrace-link-kernels"),
             (always, "convert-to-llvm{recoverable-asserts full},reconcile-unrealized-casts,terrace-add-entry"),
         ];
-        for (_, passes) in steps.into_iter().filter(|step| step.0) {
+        self.extend(self.pipeline_to_kernels(Some(entry), uses_gpu, options)?, &steps)
+    }
+
+    /// Adds the passes of the steps that are wanted.
+    fn extend(&self, mut pipeline: Pipeline, steps: &[(bool, &str)]) -> Result<Pipeline> {
+        for (_, passes) in steps.iter().filter(|step| step.0) {
             pipeline.append(self.pipeline(passes)?);
         }
         Ok(pipeline)

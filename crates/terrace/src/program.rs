@@ -1,6 +1,6 @@
 //! From a module to code that can be called.
 
-use crate::Compiler;
+use crate::{Compiler, Device, device};
 use terrace_backend::{Executable, Host};
 use terrace_ir::Visibility;
 use terrace_ir::builtin::Module;
@@ -39,9 +39,17 @@ pub struct CompileOptions {
     pub cpu: Option<String>,
     /// By default it is LLVM if that can be loaded, and else Cranelift.
     pub backend: Option<Backend>,
+    pub device: Device,
+    /// The GPU to write PTX for, such as `sm_86`. By default it is this machine's.
+    pub chip: Option<String>,
 }
 
 impl CompileOptions {
+    /// The passes are ours to keep right, so they are not verified one by one. A debug build finds the pass at fault.
+    fn for_passes(&self) -> RunOptions<'static> {
+        RunOptions { verify_each: cfg!(debug_assertions) || !self.first.is_empty(), ..RunOptions::default() }
+    }
+
     fn backend(&self) -> Backend {
         self.backend.unwrap_or_else(|| terrace_backend::load().map_or(Backend::Cranelift, |()| Backend::Llvm))
     }
@@ -50,7 +58,16 @@ impl CompileOptions {
 impl Default for CompileOptions {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { entry: None, first: Pipeline::default(), optimize: true, threads, cpu: None, backend: None }
+        Self {
+            entry: None,
+            first: Pipeline::default(),
+            optimize: true,
+            threads,
+            cpu: None,
+            backend: None,
+            device: Device::Cpu,
+            chip: None,
+        }
     }
 }
 
@@ -75,23 +92,32 @@ impl Compiler {
     pub fn pipeline_for(&self, module: &Body, options: &CompileOptions) -> Result<Pipeline> {
         let host = Host::for_cpu(options.cpu.as_deref()).map_err(|cause| error!("{cause}"))?;
         let host = if options.backend() == Backend::Cranelift { host.for_cranelift() } else { host };
-        self.automatic_pipeline(entry_function(module, options)?.1, &host, options)
+        self.automatic_pipeline(entry_function(module, options)?.1, &host, options.uses_gpu(module), options)
+    }
+
+    /// The PTX of the kernels that the program would launch on [`Device::Cuda`]. Without an entry, those are all.
+    pub fn compile_to_ptx(&self, mut module: Body, options: &CompileOptions) -> Result<Vec<u8>> {
+        let entry = match entry_function(&module, options) {
+            Err(_) if options.entry.is_none() => None,
+            found => Some(found?.1),
+        };
+        let options = CompileOptions { device: Device::Cuda, ..options.clone() };
+        self.pipeline_to_kernels(entry, true, &options)?.run_with(&mut module, options.for_passes())?;
+        device::ptx_of(&module)
     }
 
     /// Takes a verified module, in any mix of dialects, to machine code.
     pub fn compile(&self, mut module: Body, options: &CompileOptions) -> Result<Program> {
         let entry = Entry::of(&module, options)?;
-        // The passes are ours to keep right, and the result is verified once. A debug build finds the pass at fault.
-        let run_options =
-            RunOptions { verify_each: cfg!(debug_assertions) || !options.first.is_empty(), ..RunOptions::default() };
-        self.pipeline_for(&module, options)?.run_with(&mut module, run_options)?;
+        options.check_device()?;
+        self.pipeline_for(&module, options)?.run_with(&mut module, options.for_passes())?;
         terrace_ir::verify(&module, &Symbols::default())?;
         let backend_options = terrace_backend::Options { optimize: options.optimize, cpu: options.cpu.as_deref() };
         let executable = match options.backend() {
             Backend::Llvm => compile_with_llvm(&module, backend_options)?,
             Backend::Cranelift => terrace_backend::compile_with_cranelift(&module, backend_options)?,
         };
-        Ok(Program { executable, entry })
+        Ok(Program { executable: executable.on(options.open_device(&module)?), entry })
     }
 }
 

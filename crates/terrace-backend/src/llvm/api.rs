@@ -63,6 +63,7 @@ api! {
     GetDiagInfoDescription(Ref) -> Message;
     ParseIRInContext2(Ref, Ref, *mut Ref, *mut Message) -> Bool;
     VerifyModule(Ref, c_int, *mut Message) -> Bool;
+    WriteBitcodeToMemoryBuffer(Ref) -> Ref;
     LinkModules2(Ref, Ref) -> Bool;
     SetTarget(Ref, Text);
     SetModuleDataLayout(Ref, Ref);
@@ -149,6 +150,10 @@ unsafe fn open(chosen: Option<OsString>) -> Result<Api, String> {
         }
         for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
             function::<unsafe extern "C" fn()>(&library, &format!("Initialize{ARCHITECTURE}{part}"))?();
+            // A library that lacks this target says so when it is asked for it.
+            function::<unsafe extern "C" fn()>(&library, &format!("InitializeNVPTX{part}"))
+                .into_iter()
+                .for_each(|it| it());
         }
         let api = Api::bind(&library)?;
         (api.InstallFatalErrorHandler)(super::guard::on_fatal_error);
@@ -200,6 +205,13 @@ impl Api {
             (self.DisposeErrorMessage)(message);
             Err(Error::Llvm(text))
         }
+    }
+
+    /// Consumes a buffer of LLVM's.
+    pub(super) unsafe fn take_buffer(&self, buffer: Ref) -> Vec<u8> {
+        let buffer = Owned(buffer, self.DisposeMemoryBuffer);
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts((self.GetBufferStart)(buffer.0), (self.GetBufferSize)(buffer.0)) }.to_vec()
     }
 
     pub(super) fn copy_to_buffer(&self, bytes: &[u8]) -> Ref {

@@ -51,7 +51,7 @@ pub(super) fn compile(api: &'static Api, ir: &str, target: &Target, part: Part) 
         return Ok(None);
     }
     module.run_passes(if target.optimize { AFTER_SPLIT } else { c"globaldce" })?;
-    Ok(Some(Object { bytes: module.emit()?, functions }))
+    Ok(Some(Object { bytes: module.emit(OBJECT_FILE)?, functions }))
 }
 
 /// A module in a context of its own. Its handles are valid until it is dropped, which every `unsafe` below relies on.
@@ -88,10 +88,14 @@ fn target_machine(api: &Api, triple: &CStr, target: &Target) -> Result<Owned, Er
             Some(cpu) => (cpu.clone(), String::new()),
             None => (api.take_message((api.GetHostCPUName)()), api.take_message((api.GetHostCPUFeatures)())),
         };
-        let (cpu, features) = (c_string(cpu), c_string(features));
+        machine_for(api, triple, &c_string(cpu), &c_string(features), if target.optimize { 2 } else { 0 })
+    }
+}
+
+pub(super) fn machine_for(api: &Api, triple: &CStr, cpu: &CStr, features: &CStr, level: c_int) -> Result<Owned, Error> {
+    unsafe {
         let mut architecture = ptr::null_mut();
         api.attempt(|message| (api.GetTargetFromTriple)(triple.as_ptr(), &mut architecture, message))?;
-        let level = if target.optimize { 2 } else { 0 };
         let machine = (api.CreateTargetMachine)(
             architecture,
             triple.as_ptr(),
@@ -107,13 +111,17 @@ fn target_machine(api: &Api, triple: &CStr, target: &Target) -> Result<Owned, Er
 
 impl Module {
     fn parse(api: &'static Api, ir: &str, target: &Target) -> Result<Self, Error> {
+        let triple = c_string(unsafe { api.take_message((api.GetDefaultTargetTriple)()) });
+        Self::parse_for(api, ir, &triple, target_machine(api, &triple, target)?)
+    }
+
+    pub(super) fn parse_for(api: &'static Api, ir: &str, triple: &CStr, machine: Owned) -> Result<Self, Error> {
         unsafe {
-            let triple = c_string(api.take_message((api.GetDefaultTargetTriple)()));
             let mut module = Self {
                 api,
                 handle: ptr::null_mut(),
                 context: Owned((api.ContextCreate)(), api.ContextDispose),
-                machine: target_machine(api, &triple, target)?,
+                machine,
                 diagnostics: Box::new(Diagnostics { api, errors: RefCell::default() }),
             };
             (api.ContextSetDiagnosticHandler)(module.context.0, on_diagnostic, (&raw const *module.diagnostics) as Ref);
@@ -126,9 +134,9 @@ impl Module {
         }
     }
 
-    fn parse_in_context(&self, ir: &str) -> Result<Ref, Error> {
+    pub(super) fn parse_in_context(&self, ir: impl AsRef<[u8]>) -> Result<Ref, Error> {
         let api = self.api;
-        let buffer = Owned(api.copy_to_buffer(ir.as_bytes()), api.DisposeMemoryBuffer);
+        let buffer = Owned(api.copy_to_buffer(ir.as_ref()), api.DisposeMemoryBuffer);
         let mut module = ptr::null_mut();
         unsafe { api.attempt(|message| (api.ParseIRInContext2)(self.context.0, buffer.0, &mut module, message))? };
         Ok(module)
@@ -211,7 +219,7 @@ impl Module {
         }
     }
 
-    fn run_passes(&self, pipeline: &CStr) -> Result<(), Error> {
+    pub(super) fn run_passes(&self, pipeline: &CStr) -> Result<(), Error> {
         let api = self.api;
         unsafe {
             let options = Owned((api.CreatePassBuilderOptions)(), api.DisposePassBuilderOptions);
@@ -219,20 +227,19 @@ impl Module {
         }
     }
 
-    fn emit(&self) -> Result<Vec<u8>, Error> {
+    pub(super) fn emit(&self, kind: c_int) -> Result<Vec<u8>, Error> {
         let api = self.api;
         let mut buffer = ptr::null_mut();
         unsafe {
             api.attempt(|message| {
-                (api.TargetMachineEmitToMemoryBuffer)(self.machine.0, self.handle, OBJECT_FILE, message, &mut buffer)
+                (api.TargetMachineEmitToMemoryBuffer)(self.machine.0, self.handle, kind, message, &mut buffer)
             })?;
-            let buffer = Owned(buffer, api.DisposeMemoryBuffer);
-            self.reported_errors()?;
-            Ok(slice::from_raw_parts((api.GetBufferStart)(buffer.0), (api.GetBufferSize)(buffer.0)).to_vec())
+            let bytes = api.take_buffer(buffer);
+            self.reported_errors().map(|()| bytes)
         }
     }
 
-    fn reported_errors(&self) -> Result<(), Error> {
+    pub(super) fn reported_errors(&self) -> Result<(), Error> {
         let errors = self.diagnostics.errors.take();
         if errors.is_empty() { Ok(()) } else { Err(Error::Llvm(errors.join("\n"))) }
     }

@@ -2,6 +2,7 @@
 
 mod api;
 mod codegen;
+mod device;
 mod guard;
 mod jit;
 mod split;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use api::api;
 pub(crate) use codegen::Target;
+pub(crate) use device::compile_for_device;
 pub(crate) use jit::Jit;
 
 use crate::Error;

@@ -66,10 +66,6 @@ pub fn launched_kernel(op: LaunchFunc, ir: &Body, symbols: &Symbols) -> Result<(
         return Err(error!("must be in a module that is marked as holding kernels")
             .help("write 'module attributes {gpu.container_module}'"));
     }
-    // As upstream, this leaves a launch inside a loop or a choice to the pass that lowers it.
-    if op.parent(ir) != Some(ir.root()) || ir.root().has(ir, Traits::SymbolTable) {
-        return Ok(());
-    }
     let (reference, [container, _]) = (op.kernel(ir).show(ir), op.kernel_names(ir));
     match symbols.get(container) {
         Some(symbol) if symbol.is::<Binary>() => return Ok(()),

@@ -86,6 +86,12 @@ fn redirect(rw: &mut Rewriter, call: llvm::Call, context: Value, owns_heap: bool
             call.replace(rw, result.as_slice());
             name == "malloc"
         }
+        Some(name) if !is_defined && name.starts_with("mgpu") => {
+            let ty = call.result_types(rw).first().copied();
+            let result = call_runtime(rw, &format!("terrace_rt_{name}"), &operands, ty);
+            call.replace(rw, result.as_slice());
+            true
+        }
         Some(name) if !is_defined && ![FAIL, DETAIL].contains(&name) => false,
         Some(name) if call.attr(rw, "terrace.parallel").is_some() => {
             parallel::share(rw, name, &operands);

@@ -45,6 +45,12 @@ fn assert(op: cf::Assert, cv: &mut LlvmConverter) -> Result<()> {
     let failure = block_before(cv, after, &[]);
     llvm::CondBr::build(&mut cv.at(Point::End(before)), condition, &[], &[], after, failure);
     cv.point = Point::End(failure);
+    cv.state.report_failure.unwrap_or(report_failure)(cv, op);
+    llvm::Unreachable::build(cv);
+    replace_all(cv, op, &[])
+}
+
+fn report_failure(cv: &mut LlvmConverter, op: cf::Assert) {
     let is_recoverable = cv.state.recoverable_asserts;
     let text = match (is_recoverable, op.loc(cv).file_position(cv)) {
         (true, Some(place)) => format!("{place}: error: {}", op.msg(cv)),
@@ -56,8 +62,6 @@ fn assert(op: cf::Assert, cv: &mut LlvmConverter) -> Result<()> {
     if !is_recoverable {
         call_external(cv, "abort", &[], None);
     }
-    llvm::Unreachable::build(cv);
-    replace_all(cv, op, &[])
 }
 
 fn poison(op: ub::Poison, cv: &mut LlvmConverter) -> Result<()> {

@@ -7,6 +7,7 @@ mod control;
 mod descriptor;
 mod elementwise;
 mod func;
+pub mod gpu;
 mod index;
 
 mod math;

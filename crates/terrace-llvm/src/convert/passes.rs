@@ -147,7 +147,7 @@ fn conversion<'a>(lists: &[Patterns]) -> Conversion<'a, Lowering> {
 }
 
 /// An op under a `vector.mask` is lowered with its mask, or not at all.
-fn legality(op: Op, ir: &Body) -> Legality {
+pub(super) fn legality(op: Op, ir: &Body) -> Legality {
     if op.parent(ir).is_some_and(|parent| parent.is::<Mask>(ir)) { Legality::Legal } else { Legality::Unknown }
 }
 

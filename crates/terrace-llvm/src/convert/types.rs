@@ -29,6 +29,13 @@ pub struct Lowering {
     pub(super) aligned_alloc: bool,
     pub(super) generic_allocator: bool,
     pub(super) reassociate_reductions: bool,
+    /// Whether all pointers are of the default address space, whatever the memory space of their memref.
+    pub(super) one_address_space: bool,
+    /// The type for one that only this target can lower.
+    pub(super) target_type: fn(&Context, Type) -> Option<Result<Type>>,
+    /// Builds what this target does about a failed assertion, in place of printing and aborting.
+    pub(super) report_failure: Option<fn(&mut super::LlvmConverter, terrace_dialects::cf::Assert)>,
+    pub(super) kernel_memrefs: super::gpu::KernelMemrefs,
 }
 
 impl Default for Lowering {
@@ -41,6 +48,10 @@ impl Default for Lowering {
             aligned_alloc: false,
             generic_allocator: false,
             reassociate_reductions: false,
+            one_address_space: false,
+            target_type: |_, _| None,
+            report_failure: None,
+            kernel_memrefs: super::gpu::KernelMemrefs::Descriptors,
         }
     }
 }
@@ -53,7 +64,7 @@ impl Lowering {
 
     /// The type of the pointers in a memref's descriptor.
     pub(super) fn pointer_into(&self, cx: &Context, memref: Type) -> Result<Type> {
-        let Some(space) = memref.memory_space(cx) else { return Ok(llvm::ptr(cx)) };
+        let Some(space) = memref.memory_space(cx).filter(|_| !self.one_address_space) else { return Ok(llvm::ptr(cx)) };
         let number = space.as_i64(cx).or_else(|| (self.address_space)(cx, space));
         let number = number.filter(|number| (0..1 << 24).contains(number));
         Ok(*PtrType::new(
@@ -118,7 +129,7 @@ impl TypeConverter for Lowering {
             TypeData::Function { .. } => Ok(llvm::ptr(cx)),
             TypeData::Vector { .. } => self.vector(cx, ty),
             TypeData::MemRef { .. } | TypeData::UnrankedMemRef { .. } => self.descriptor(cx, ty),
-            _ => self.dialect_type(cx, ty),
+            _ => (self.target_type)(cx, ty).unwrap_or_else(|| self.dialect_type(cx, ty)),
         })
     }
 }

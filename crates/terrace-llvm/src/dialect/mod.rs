@@ -25,7 +25,7 @@ pub use build::*;
 pub use control::*;
 pub use debug_info::*;
 pub use intrinsics::*;
-pub(crate) use layout::layout_string;
+pub(crate) use layout::{Footprint, footprint, layout_string};
 pub use memory::*;
 pub use metadata::*;
 pub use symbols::*;

@@ -56,7 +56,7 @@ pub(super) fn of_function(ir: &Body, op: Op) -> Result<String> {
             .or(value.cast::<TargetFeatures>(ir).map(|list| list.features(ir).join(",")));
         text += &format!(" \"{}\"={}", name.replace('_', "-"), quoted(value.unwrap_or_default()));
     }
-    Ok(text + &passthrough(ir, function.passthrough(ir).unwrap_or_default())?)
+    Ok(text + &super::nvvm::launch_bounds(ir, op) + &passthrough(ir, function.passthrough(ir).unwrap_or_default())?)
 }
 
 fn memory(cx: &Context, effects: MemoryEffectsAttr) -> String {
@@ -125,6 +125,9 @@ impl Exporter<'_> {
 }
 
 pub(super) fn calling_convention(ir: &Body, op: Op) -> String {
+    if op.is::<Func>(ir) && op.attr(ir, crate::nvvm::KERNEL).is_some() {
+        return " ptx_kernel".into();
+    }
     let convention = inherent::<CConv>(ir, op, "CConv").filter(|&convention| convention != CConv::Ccc);
     convention.map(|convention| format!(" cc {}", convention.value())).unwrap_or_default()
 }

@@ -113,6 +113,9 @@ impl Exporter<'_> {
         if op.is::<DbgValue>(ir) || op.is::<DbgDeclare>(ir) || op.is::<DbgLabel>(ir) {
             return self.debug_record(ir, op).map(|record| out.push_str(&record));
         }
+        if op.def(ir).dialect == &crate::nvvm::DIALECT {
+            return self.nvvm_call(out, ir, op);
+        }
         if op.is::<BlockTag>(ir)
             || op.has(ir, Traits::Constant)
             || op.is::<NoneToken>(ir)

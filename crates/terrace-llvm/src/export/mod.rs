@@ -8,6 +8,7 @@ mod functions;
 mod initializers;
 mod instructions;
 mod metadata;
+mod nvvm;
 mod symbols;
 mod types;
 
@@ -80,7 +81,7 @@ struct Exporter<'a> {
 pub fn check_is_lowered(module: &Body) -> Result<()> {
     let bodies = module.bodies();
     let ops = bodies.iter().flat_map(|&ir| ir.root().walk(ir).skip(1).map(move |op| (ir, op)));
-    let foreign = ops.filter(|&(ir, op)| op.def(ir).dialect != &llvm::DIALECT);
+    let foreign = ops.filter(|&(ir, op)| ![&llvm::DIALECT, &crate::nvvm::DIALECT].contains(&op.def(ir).dialect));
     match foreign.min_by_key(|&(ir, op)| op.is::<UnrealizedConversionCast>(ir)) {
         None => Ok(()),
         Some((ir, op)) => {

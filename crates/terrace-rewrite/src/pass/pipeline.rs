@@ -141,6 +141,9 @@ impl Reader<'_> {
 
     fn pass_named(&self, name: &str) -> Result<&'static PassDef> {
         self.passes().find(|def| def.name == name).ok_or_else(|| {
+            if let Some(error) = super::removed(name) {
+                return error;
+            }
             let error = error!("there is no pass called '{name}'").help("'terrace opt --list-passes' lists them");
             error.suggest(name, self.passes().map(|def| def.name))
         })

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod compile;
 mod describe;
 mod files;
 mod opt;
@@ -21,6 +22,7 @@ enum Command {
     Opt(opt::Opt),
     Translate(translate::Translate),
     Run(run::Run),
+    Compile(compile::Compile),
     Describe(describe::Describe),
 }
 
@@ -86,6 +88,7 @@ pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> 
         Command::Opt(opt) => opt.run(compiler, &cx, streams),
         Command::Translate(translate) => translate.run(compiler, &cx, streams),
         Command::Run(run) => run.run(compiler, &cx, streams),
+        Command::Compile(compile) => compile.run(compiler, &cx, streams),
         Command::Describe(describe) => describe.run(compiler, streams),
     };
     _ = streams.errors.write_all(cx.take_notes().as_bytes());

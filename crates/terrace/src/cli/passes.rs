@@ -112,6 +112,7 @@ pub(super) fn gather_flags(compiler: &Compiler, words: Vec<OsString>, other_flag
         if name.len() <= 1 || other_flags.contains(&name) || ["help", "version"].contains(&name) {
             return Ok(word);
         }
+        terrace_rewrite::removed(name).map_or(Ok(()), Err)?;
         let error = error!("there is no flag or pass called '{name}'").help("--help and --list-passes list them");
         Err(error.suggest(name, passes().chain(other_flags.iter().copied())))
     };

@@ -2,7 +2,7 @@
 
 use super::{Failure, Streams, files};
 use crate::program::Entry;
-use crate::{Array, Backend, CompileOptions, Compiler, ElementType, Program, Runtime};
+use crate::{Array, Backend, CompileOptions, Compiler, Device, ElementType, Program, Runtime};
 use std::fmt::Write;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -31,8 +31,8 @@ pub struct Run {
     #[arg(long)]
     backend: Option<Backend>,
     /// What to run on
-    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
-    device: String,
+    #[arg(long, default_value = "cpu")]
+    device: Device,
     /// Keep to the instructions of this processor, such as haswell or x86-64
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
@@ -110,6 +110,8 @@ impl Run {
             threads: self.threads.map_or(defaults.threads, usize::from),
             cpu: self.cpu.clone(),
             backend: self.backend,
+            device: self.device,
+            chip: None,
         })
     }
 
@@ -141,7 +143,7 @@ impl Run {
     fn link_libraries(&self) -> Result<()> {
         let is_built_in = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            ["libmlir_runner_utils.", "libmlir_c_runner_utils.", "libmlir_float16_utils."]
+            ["libmlir_runner_utils.", "libmlir_c_runner_utils.", "libmlir_float16_utils.", "libmlir_cuda_runtime."]
                 .iter()
                 .any(|stem| name.starts_with(stem))
         };

@@ -66,7 +66,7 @@ impl Translate {
             let text = terrace_ir::text::print(&module, &Default::default()) + "\n";
             return Ok(files::write(&self.output, text.as_bytes(), streams)?);
         }
-        let module = compiler.read(cx, &name, file, &options)?;
+        let mut module = compiler.read(cx, &name, file, &options)?;
         if let Some(target) = &self.target {
             return Ok(files::write(&self.output, &vhlo::serialize(module, target.parse()?)?, streams)?);
         }
@@ -77,6 +77,7 @@ impl Translate {
                 false => self.write_spirv_as_text(cx, &name, &binary, streams),
             };
         }
+        terrace_llvm::convert::gpu::embed_binaries(&mut module)?;
         let exported = terrace_llvm::export(&module, &ExportOptions::default())?;
         Ok(files::write(&self.output, exported.text.as_bytes(), streams)?)
     }

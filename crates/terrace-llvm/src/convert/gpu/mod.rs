@@ -1,0 +1,29 @@
+//! `gpu`: kernels to `nvvm` or to code that simulates them, and the host's ops to calls of the runtime.
+
+mod host;
+mod kernels;
+mod libdevice;
+mod link;
+mod nvvm;
+mod sim;
+mod wmma;
+
+pub use host::GPU_TO_LLVM;
+pub(super) use host::KernelMemrefs;
+pub use link::{LINK_KERNELS, embed_binaries, has_simulated_kernels};
+pub use nvvm::CONVERT_GPU_TO_NVVM;
+pub use sim::CONVERT_GPU_TO_SIM;
+
+use super::Lowering;
+use terrace_dialects::gpu::AddressSpace;
+use terrace_ir::prelude::*;
+
+/// NVIDIA's numbers for the spaces of `gpu`. What is private is on the stack, which the default space reaches.
+fn address_space(cx: &Context, space: Attr) -> Option<i64> {
+    match AddressSpace::read(cx, space) {
+        Some(AddressSpace::Global) => Some(crate::nvvm::GLOBAL_SPACE),
+        Some(AddressSpace::Workgroup) => Some(crate::nvvm::SHARED_SPACE),
+        Some(AddressSpace::Private) => Some(0),
+        None => (Lowering::default().address_space)(cx, space),
+    }
+}
