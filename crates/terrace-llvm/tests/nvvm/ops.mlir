@@ -1,6 +1,12 @@
 // RUN: terrace opt %s | same-as %s
 // RUN: terrace opt %s --mlir-print-op-generic | terrace opt | same-as %s
-module {
+// RUN: terrace translate %s --mlir-to-llvmir | FileCheck %s
+// CHECK: define ptx_kernel void @f({{.*}}) "nvvm.maxnreg"="40" "nvvm.maxntid"="32,2,1"
+// CHECK: @llvm.nvvm.mma.m8n8k16.row.col.satfinite.s8.u8(
+// CHECK: @llvm.nvvm.ldmatrix.sync.aligned.m8n8.x2.trans.b16(
+// CHECK: @llvm.nvvm.cp.async.cg.shared.global.16.s(
+// CHECK: call range(i32 0, 32) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+module attributes {gpu.container_module} {
   llvm.func @f(%arg0: vector<2xf16>, %arg1: f32, %arg2: i32, %arg3: !llvm.ptr<3>, %arg4: !llvm.ptr<1>, %arg5: i1) attributes {nvvm.kernel, nvvm.maxnreg = 40 : i32, nvvm.maxntid = array<i32: 32, 2, 1>} {
     %0 = nvvm.mma.sync A[%arg0, %arg0]  B[%arg0]  C[%arg1, %arg1, %arg1, %arg1]  {layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, shape = #nvvm.shape<m = 16, n = 8, k = 8>} : (vector<2xf16>, vector<2xf16>, f32) -> !llvm.struct<(f32, f32, f32, f32)>
     %1 = nvvm.mma.sync A[%arg2]  B[%arg2]  C[%arg2, %arg2]  {intOverflowBehavior = #nvvm.mma_int_overflow<satfinite>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<s8>, multiplicandBPtxType = #nvvm.mma_type<u8>, shape = #nvvm.shape<m = 8, n = 8, k = 16>} : (i32, i32, i32) -> !llvm.struct<(i32, i32)>
