@@ -9,6 +9,8 @@ pub struct Host {
     pub vector_bits: u32,
     pub vector_registers: u32,
     pub has_fma: bool,
+    /// Whether it has x86's products of bytes, at its full width.
+    pub has_vnni: bool,
     pub l1d_bytes: usize,
     pub l2_bytes: usize,
 }
@@ -43,10 +45,25 @@ fn runnable_cpus() -> Vec<Cpu> {
     vec![Cpu { names: &["generic"], vector_bits: 128, vector_registers: 32, has_fma: true }]
 }
 
+#[cfg(target_arch = "x86_64")]
+fn has_vnni(vector_bits: u32) -> bool {
+    match vector_bits {
+        512 => is_x86_feature_detected!("avx512vnni"),
+        256 => is_x86_feature_detected!("avxvnni"),
+        _ => false,
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn has_vnni(_: u32) -> bool {
+    false
+}
+
 impl Host {
     /// This machine.
     pub fn detect() -> Self {
-        Self::with(runnable_cpus().last().expect("every machine runs its architecture's baseline"))
+        let host = Self::with(runnable_cpus().last().expect("every machine runs its architecture's baseline"));
+        Self { has_vnni: has_vnni(host.vector_bits), ..host }
     }
 
     /// This machine, narrowed to the instructions of `cpu`, such as `haswell` or `x86-64`. `None` and `native` narrow
@@ -63,13 +80,13 @@ impl Host {
     /// What Cranelift can use of this machine: no AVX-512 registers, and 128 bits of the others.
     pub fn for_cranelift(self) -> Self {
         let vector_registers = if cfg!(target_arch = "x86_64") { 16 } else { self.vector_registers };
-        Self { vector_bits: 128, vector_registers, ..self }
+        Self { vector_bits: 128, vector_registers, has_vnni: false, ..self }
     }
 
     fn with(&Cpu { vector_bits, vector_registers, has_fma, .. }: &Cpu) -> Self {
         let (l1d_bytes, l2_bytes) =
             (data_cache_bytes("1").unwrap_or(32 << 10), data_cache_bytes("2").unwrap_or(512 << 10));
-        Self { vector_bits, vector_registers, has_fma, l1d_bytes, l2_bytes }
+        Self { vector_bits, vector_registers, has_fma, has_vnni: false, l1d_bytes, l2_bytes }
     }
 }
 

@@ -41,8 +41,8 @@ impl Compiler {
         options: &CompileOptions,
     ) -> Result<Pipeline> {
         let target = format!(
-            "{{vector-bits={} vector-registers={} l1-bytes={} l2-bytes={} threads={}}}",
-            host.vector_bits, host.vector_registers, host.l1d_bytes, host.l2_bytes, options.threads
+            "{{vector-bits={} vector-registers={} vnni={} l1-bytes={} l2-bytes={} threads={}}}",
+            host.vector_bits, host.vector_registers, host.has_vnni, host.l1d_bytes, host.l2_bytes, options.threads
         );
         let (always, optimizing) = (true, options.optimize);
         let steps = [

@@ -42,6 +42,8 @@ pub struct CompileOptions {
     pub device: Device,
     /// The GPU to write PTX for, such as `sm_86`. By default it is this machine's.
     pub chip: Option<String>,
+    /// The shape of each input, if all calls will have the same. The code may then be made for those alone.
+    pub input_shapes: Option<Vec<Vec<usize>>>,
 }
 
 impl CompileOptions {
@@ -67,6 +69,7 @@ impl Default for CompileOptions {
             backend: None,
             device: Device::Cpu,
             chip: None,
+            input_shapes: None,
         }
     }
 }
@@ -110,6 +113,7 @@ impl Compiler {
     pub fn compile(&self, mut module: Body, options: &CompileOptions) -> Result<Program> {
         let entry = Entry::of(&module, options)?;
         options.check_device()?;
+        note_input_shapes(&mut module, options)?;
         self.pipeline_for(&module, options)?.run_with(&mut module, options.for_passes())?;
         terrace_ir::verify(&module, &Symbols::default())?;
         let backend_options = terrace_backend::Options { optimize: options.optimize, cpu: options.cpu.as_deref() };
@@ -119,6 +123,22 @@ impl Compiler {
         };
         Ok(Program { executable: executable.on(options.open_device(&module)?), entry })
     }
+}
+
+/// Tells the imports the shapes of the inputs, unless the program could call its entry with others.
+fn note_input_shapes(module: &mut Body, options: &CompileOptions) -> Result<()> {
+    let Some(shapes) = options.input_shapes.as_ref().filter(|_| options.optimize) else { return Ok(()) };
+    let (cx, entry) = (module.context(), entry_function(module, options)?.0);
+    let is_open = |function: Box<dyn Function>| {
+        function.signature(module).0.iter().any(|ty| ty.is_tensor(&cx) && !ty.has_static_shape(&cx))
+    };
+    let name = entry.symbol_name(module).map(|name| Attr::symbol_ref(&cx, name));
+    let is_called = |ir: &Body| ir.root().walk(ir).any(|op| op.symbol_refs(ir).into_iter().any(|it| Some(it) == name));
+    if entry.interface::<dyn Function>(module).is_some_and(is_open) && !module.bodies().into_iter().any(is_called) {
+        let list = |shape: &Vec<usize>| I64Array::make(&cx, &shape.iter().map(|&size| size as i64).collect::<Vec<_>>());
+        entry.set_attr(module, terrace_dialects::func::ARGUMENT_SHAPES, Attr::array(&cx, shapes.iter().map(list)));
+    }
+    Ok(())
 }
 
 fn compile_with_llvm(module: &Body, options: terrace_backend::Options) -> Result<Executable> {
@@ -174,7 +194,13 @@ impl Entry {
                 .map(|ty| value_type(ir, ty).map_err(|error| op.blame(ir, error)))
                 .collect::<Result<_>>()
         };
-        let signature = Signature { arguments: value_types(&inputs)?, results: value_types(&results)? };
+        let mut arguments: Vec<ValueType> = value_types(&inputs)?;
+        for (argument, shape) in arguments.iter_mut().zip(options.input_shapes.iter().flatten()) {
+            if let ValueType::MemRef(_, sizes) = argument {
+                sizes.iter_mut().zip(shape).for_each(|(size, &given)| *size = size.or(Some(given)));
+            }
+        }
+        let signature = Signature { arguments, results: value_types(&results)? };
         let arguments = op
             .region(ir, 0)
             .arguments(ir)

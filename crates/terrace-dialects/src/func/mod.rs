@@ -10,6 +10,9 @@ pub(crate) use syntax::{parse_function, print_function};
 use terrace_ir::function::{self, Function};
 use terrace_ir::prelude::*;
 
+/// On a function: an `array<i64>` for each argument, with the shape that every call gives it. An import may rely on it.
+pub const ARGUMENT_SHAPES: &str = "terrace.argument_shapes";
+
 impl Func {
     /// The body of a function that has no blocks yet, and so is a declaration.
     pub fn declare(cx: &Context, loc: Loc, name: &str, inputs: &[Type], results: &[Type]) -> Body {

@@ -29,6 +29,13 @@ impl Factor {
             return Ok(Self { tensor: operands[tensor], zero });
         }
         let flip = |b: &mut Builder, x: Value| with(b, x, arith::xori, 1 << (element.width(b).unwrap_or(1) - 1));
+        if let Some(bytes) =
+            op.operand(b, tensor).constant(b).and_then(|it| it.as_dense(b.cx)).filter(|_| element == Type::I8)
+        {
+            let flipped: Vec<u8> = bytes.bytes().iter().map(|byte| byte ^ 0x80).collect();
+            let flipped = Attr::dense(b.cx, operands[tensor].ty(b), flipped);
+            return Ok(Self { tensor: arith::constant(b, flipped), zero: flip(b, zero) });
+        }
         let (shape, input) = (tensor::sizes(b, operands[tensor]), in_step(b, operands[tensor]));
         Ok(Self { tensor: generate(b, &shape, element, &[input], |b, x| Ok(flip(b, x[0])))?, zero: flip(b, zero) })
     }

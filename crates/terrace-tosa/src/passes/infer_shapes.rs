@@ -3,7 +3,7 @@
 use crate::dialect::constants::build_shape;
 use crate::dialect::infer::{either, result_shape};
 use crate::dialect::*;
-use terrace_dialects::tensor;
+use terrace_dialects::{func, tensor};
 use terrace_ir::compatible_shapes;
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, pass};
@@ -11,7 +11,8 @@ use terrace_rewrite::{PassContext, pass};
 pass! {
     /// Gives the results of TOSA ops the ranks and sizes that follow from their operands.
     ///
-    /// Other dialects' ops go on seeing the old types, through a `tensor.cast`.
+    /// Other dialects' ops go on seeing the old types, through a `tensor.cast`. Where a function has
+    /// `terrace.argument_shapes`, its TOSA ops start from those.
     pub static INFER_SHAPES = "tosa-infer-shapes" on functions, run
 }
 
@@ -28,6 +29,7 @@ struct Refiner {
 fn run(pass: &mut PassContext) -> Result<()> {
     let (root, mut refiner) = (pass.ir.root(), Refiner::default());
     let b = &mut *pass.rewriter(root);
+    use_argument_shapes(b, root);
     refiner.inside(b, root, 0);
     for value in refiner.order {
         let (declared, is_foreign) = (refiner.declared[&value], |ir: &Body, user: Op| user.def(ir).dialect != &DIALECT);
@@ -40,6 +42,21 @@ fn run(pass: &mut PassContext) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn use_argument_shapes(b: &mut Builder, function: Op) -> Option<()> {
+    let shapes = function.attr(b, func::ARGUMENT_SHAPES)?.get::<ArrayOf<I64Array>>(b.cx)?;
+    let is_ours = |ir: &Body, user: Op| user.def(ir).dialect == &DIALECT;
+    for (argument, shape) in function.region(b, 0).arguments(b).into_iter().zip(shapes) {
+        let ty = argument.ty(b);
+        let fits = ty.is_tensor(b) && compatible_shapes(ty.shape(b), shape) && shape.iter().all(|&size| size > 0);
+        if fits && ty.shape(b) != shape && argument.users(b).any(|user| is_ours(b, user)) {
+            b.point = Point::after_def(b, argument);
+            let known = tensor::cast(b, ty.with_shape(b.cx, shape), argument);
+            argument.replace_uses_if(b, known, |ir, used| is_ours(ir, used.user(ir)));
+        }
+    }
+    Some(())
 }
 
 /// What holds for a value that may have either shape.

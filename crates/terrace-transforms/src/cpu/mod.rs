@@ -13,8 +13,8 @@ mod outline;
 mod rows;
 mod vectorize;
 
-pub(crate) use contraction::MultiplyAdd;
 pub use contraction::TILE_CONTRACTIONS;
+pub(crate) use contraction::{Factor, MultiplyAdd};
 pub use memory::PLAN_MEMORY;
 pub use outline::{OUTLINE_KERNELS, PARALLEL_CALL};
 pub use rows::FUSE_ROWS;

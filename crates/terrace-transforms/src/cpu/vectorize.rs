@@ -22,6 +22,8 @@ pass! {
         vector_bits: u32 = 128,
         /// How many vector registers there are.
         vector_registers: u32 = 16,
+        /// Whether x86's instructions for products of bytes may be used.
+        vnni: bool,
         /// The size of a core's first data cache.
         l1_bytes: u32 = 32768,
         /// The size of a core's second cache.
@@ -155,6 +157,8 @@ pub struct Vectorized<'a> {
     native: i64,
     /// The lanes of one step. Several registers' worth keep the pipelines of a core full.
     pub width: i64,
+    /// What the outputs start from, if not from what they hold.
+    pub start: Option<Value>,
 }
 
 impl<'a> Vectorized<'a> {
@@ -168,7 +172,7 @@ impl<'a> Vectorized<'a> {
             1
         };
         let width = (native * registers).min(64).min(ceil_div(nest.loops[along].size, native) * native);
-        Self { nest, memory, along, native, width }
+        Self { nest, memory, along, native, width, start: None }
     }
 
     /// The numbers of the other loops that are reductions, or that are not.
@@ -231,7 +235,9 @@ impl<'a> Vectorized<'a> {
     /// What an output holds before the body has run. If the body does not ask, anything will do.
     fn initial(&self, b: &mut Builder, here: &Step, output: usize) -> Value {
         let argument = self.nest.op.body.argument(b, output);
-        if argument.is_unused(b) {
+        if let Some(start) = self.start {
+            here.lanes.splat(b, start)
+        } else if argument.is_unused(b) {
             arith::constant_number(b, here.lanes.of(b.cx, argument.ty(b)), 0.0)
         } else {
             here.load(b, output)

@@ -21,8 +21,12 @@ pub struct Loops {
 
 impl Loops {
     pub fn of(ir: &Body, op: &Structured) -> Self {
+        Self::new(op.loop_sizes(ir), &op.iterators)
+    }
+
+    fn new(sizes: impl IntoIterator<Item = i64>, iterators: &[IteratorType]) -> Self {
         let mut loops = Self { sizes: Vec::new(), iterators: Vec::new(), originals: Vec::new() };
-        for (size, &iterator) in op.loop_sizes(ir).into_iter().zip(&op.iterators) {
+        for (size, &iterator) in sizes.into_iter().zip(iterators) {
             loops.originals.push(if size == 1 { 0.into() } else { AffineExpr::Dim(loops.sizes.len() as u32) });
             if size != 1 {
                 loops.sizes.push(size);
@@ -30,6 +34,26 @@ impl Loops {
             }
         }
         loops
+    }
+
+    pub fn count(&self) -> u32 {
+        self.sizes.len() as u32
+    }
+
+    pub fn size(&self, dim: u32) -> i64 {
+        self.sizes[dim as usize]
+    }
+
+    pub fn parallel(&self) -> impl Iterator<Item = u32> {
+        (0..self.count()).filter(|&dim| self.iterators[dim as usize] == IteratorType::Parallel)
+    }
+
+    /// The loops for which `keeps(number, is a reduction)` holds.
+    pub fn only(&self, keeps: impl Fn(u32, bool) -> bool) -> Self {
+        let loops = (0..).zip(&self.sizes).zip(&self.iterators);
+        let sizes =
+            loops.map(|((dim, &size), &kind)| if keeps(dim, kind == IteratorType::Reduction) { size } else { 1 });
+        Self::new(sizes, &self.iterators)
     }
 
     pub fn iterations(&self) -> f64 {

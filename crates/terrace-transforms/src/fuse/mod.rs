@@ -1,5 +1,6 @@
 //! Fusion on tensors: fewer ops, so that fewer values pass through memory.
 
+mod bytes;
 mod epilogue;
 mod generic;
 mod pad;
@@ -25,6 +26,14 @@ fn run(pass: &mut PassContext) -> Result<()> {
         pad::make_fusable(op, rw);
         Ok(())
     })?;
+    for op in pass.ir.root().post_order(pass.ir) {
+        if let Some(structured) = on_static_tensors(pass.ir, op).filter(|structured| !structured.is_parallel()) {
+            let b = &mut *pass.rewriter(op);
+            let structured = bytes::capture_scalars(&structured, b).unwrap_or(structured);
+            b.move_before(structured.op);
+            bytes::separate_zero_points(&structured, b);
+        }
+    }
     for op in pass.ir.root().post_order(pass.ir) {
         if let Some(structured) = on_static_tensors(pass.ir, op)
             && splats::fold(&structured, &mut pass.rewriter(op)).is_none()

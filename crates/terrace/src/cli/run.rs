@@ -62,7 +62,7 @@ fn output_path(word: &str) -> Result<PathBuf, &'static str> {
 
 impl Run {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
-        let options = self.options(compiler).map_err(Failure::Usage)?;
+        let mut options = self.options(compiler).map_err(Failure::Usage)?;
         if self.backend != Some(Backend::Cranelift) {
             // The library opens while the file is read.
             std::thread::spawn(terrace_backend::load);
@@ -75,6 +75,7 @@ impl Run {
         }
         let reading = started.elapsed();
         let inputs = self.inputs(&Entry::of(&module, &options)?)?;
+        options.input_shapes = Some(inputs.iter().map(|input| input.shape().to_vec()).collect());
         let started = Instant::now();
         self.link_libraries()?;
         if self.backend.is_none()
@@ -104,6 +105,7 @@ impl Run {
         let defaults = CompileOptions::default();
         terrace_backend::Host::for_cpu(self.cpu.as_deref()).map_err(|cause| error!("{cause}"))?;
         Ok(CompileOptions {
+            input_shapes: None,
             entry: self.entry.clone(),
             first: self.pass_pipeline.as_deref().map(|text| compiler.pipeline(text)).transpose()?.unwrap_or_default(),
             optimize: self.level > 0,

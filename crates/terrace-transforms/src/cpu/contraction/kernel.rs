@@ -1,7 +1,8 @@
 //! The loops of a product.
 
+use super::Product;
+use super::quads::Quads;
 use super::tiles::Tiles;
-use super::{Factor, Product};
 use crate::cpu::Target;
 use crate::cpu::lanes::{Flat, Lanes};
 use crate::cpu::loops::{self, ONE, ZERO, ceil_div};
@@ -11,6 +12,7 @@ use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{arith, memref, scf, vector};
 use terrace_ir::Strided;
 use terrace_ir::prelude::*;
+use terrace_rewrite::Rewriter;
 
 /// How far ahead of the tile the panel is fetched into the first cache.
 const PREFETCH_BYTES: i64 = 1024;
@@ -26,6 +28,8 @@ struct Kernel<'a> {
     /// The first value of the sums, unless they go on from what `C` holds.
     start: Option<Value>,
     epilogue: Option<Vectorized<'a>>,
+    /// The product's quads, and the instruction for them.
+    quads: Option<(&'a Quads, Name)>,
 }
 
 /// What one task does with one packed block.
@@ -41,7 +45,7 @@ struct Block<'a> {
 }
 
 pub fn build(
-    b: &mut Builder,
+    b: &mut Rewriter,
     product: &Product,
     tiles: &Tiles,
     packed: Option<Value>,
@@ -66,14 +70,14 @@ pub fn build(
         packed: packed.map(|packed| Flat::of(b, packed)),
         start,
         epilogue,
+        quads: product.quads.as_ref().map(|quads| (quads, Quads::declare(b, target))),
     };
     let blocks = [
         loops::block_count(b, product.n.end, tiles.task_panels * tiles.width()),
         loops::block_count(b, rows, tiles.task_rows),
     ];
-    loops::tasks(b, &[&ends(&product.outer)[..], &blocks].concat(), product.nest.iterations() / 8.0, |b, task| {
-        kernel.task(b, task)
-    });
+    let work = product.nest.iterations() / if product.quads.is_some() { 32.0 } else { 8.0 };
+    loops::tasks(b, &[&ends(&product.outer)[..], &blocks].concat(), work, |b, task| kernel.task(b, task));
 }
 
 impl Kernel<'_> {
@@ -153,6 +157,13 @@ impl Kernel<'_> {
         })
     }
 
+    /// By how many terms the step at `position` of the block moves back: see [`Quads`].
+    fn retreat(&self, b: &mut Builder, block: &Block, position: &[Mixed]) -> Mixed {
+        let (Some((quads, _)), Some((&step, outer))) = (self.quads, position.split_last()) else { return ZERO };
+        let step = if outer.is_empty() { step.plus(b, block.depth[0]) } else { step };
+        quads.retreat(b, step)
+    }
+
     /// Calls `panel` with each panel's first column, and with where the panel lies.
     fn each_panel(&self, b: &mut Builder, block: &Block, panel: impl FnOnce(&mut Builder, Mixed, Mixed)) {
         let count = if self.tiles.task_panels == 1 { 1.into() } else { block.columns[1].minus(b, block.columns[0]) };
@@ -174,7 +185,7 @@ impl Kernel<'_> {
 
     /// Copies the block of `B` into panels, in the order in which the tile will read it, with zeros past the last column.
     fn pack(&self, b: &mut Builder, block: &Block) {
-        let (Factor { operand, casts }, lanes) = (&self.product.b, self.tiles.lanes);
+        let (operand, lanes) = (&self.product.b.operand, self.tiles.lanes);
         let (source, origin, stride) =
             (self.flat(b, *operand), self.origin(b, block, *operand), self.product.n.steps[*operand]);
         let copy = |b: &mut Builder, position: &[Mixed], term: Mixed, column: Mixed, panel: Mixed| {
@@ -184,9 +195,19 @@ impl Kernel<'_> {
                 let column = column.plus(b, within);
                 let (from, used, to) =
                     (loops::offset(b, row, &[column], [stride]), self.lanes_at(b, column), place.plus(b, within));
-                let loaded = source.load(b, from, stride, used);
-                let cast = casts.iter().fold(loaded, |value, &cast| used.apply(b, cast, &[value])[0]);
-                block.panels.store(b, cast, to, ONE, Lanes::all(lanes));
+                let packed = if let Some((quads, _)) = self.quads {
+                    let (retreat, along) = (self.retreat(b, block, position), quads.terms.steps[*operand]);
+                    let words = Quads::interleave(b, |b, term| {
+                        let term = Mixed::from(term).minus(b, retreat);
+                        let at = loops::offset(b, from, &[term], [along]);
+                        source.load(b, at, stride, used)
+                    });
+                    Quads::without_first(b, words, retreat)
+                } else {
+                    let loaded = source.load(b, from, stride, used);
+                    self.product.b.apply(b, loaded, Some(used))
+                };
+                block.panels.store(b, packed, to, ONE, Lanes::all(lanes));
             }
             Values::new()
         };
@@ -252,6 +273,8 @@ impl Kernel<'_> {
         let sums = self.each_term(b, block, &initial, |b, position, term, sums| {
             let (place, along_a) =
                 (panel.plus(b, term), loops::offset(b, ZERO, position, steps(&product.k, product.a.operand)));
+            let retreat = self.retreat(b, block, position);
+            let along_a = along_a.minus(b, retreat);
             let a_places: Vec<Mixed> = a_rows.iter().map(|row| row.plus(b, along_a)).collect();
             self.outer_product(b, block.panels, place, &a_places, sums)
         });
@@ -273,13 +296,16 @@ impl Kernel<'_> {
         };
         let (row_of_b, mut next): (Values, _) = ((0..self.tiles.vectors).map(load).collect(), Values::new());
         for (&at, sums) in a_places.iter().zip(sums.chunks(row_of_b.len())) {
-            let element = self.flat(b, a.operand).load_one(b, at);
-            let element = a
-                .casts
-                .iter()
-                .fold(element, |value, &cast| b.copy(cast, &mut Mapping::new(cast.operands(b), &[value])).result(b, 0));
-            let element = all.splat(b, element);
-            next.extend(row_of_b.iter().zip(sums).map(|(&of_b, &sum)| multiply_add(b, element, of_b, sum)));
+            let (source, pairs) = (self.flat(b, a.operand), row_of_b.iter().zip(sums));
+            if let Some((quads, instruction)) = self.quads {
+                let bytes = Quads::broadcast(b, source, at, all);
+                next.extend(pairs.map(|(&of_b, &sum)| quads.multiply_add(b, instruction, bytes, of_b, sum)));
+            } else {
+                let element = source.load_one(b, at);
+                let element = a.apply(b, element, None);
+                let element = all.splat(b, element);
+                next.extend(pairs.map(|(&of_b, &sum)| multiply_add(b, element, of_b, sum)));
+            }
         }
         next
     }

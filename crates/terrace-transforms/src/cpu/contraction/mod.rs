@@ -5,15 +5,19 @@
 //! tile of registers over them. `A` is read where it lies, one broadcast element at a time: so a convolution, whose rows
 //! overlap, needs no im2col buffer.
 
+mod channelwise;
 mod constant;
 mod kernel;
+mod quads;
 mod tiles;
 
 use super::Target;
 use super::alias::{may_overlap, neighbour};
+use super::lanes::Lanes;
 use super::nest::{Loop, Nest, merged};
-use terrace_dialects::arith;
+use quads::Quads;
 use terrace_dialects::linalg::{self, IteratorType, Structured};
+use terrace_dialects::{arith, memref};
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, pass};
 
@@ -22,37 +26,65 @@ pass! {
     /// `vector.fma`.
     ///
     /// The fill before one and the elementwise op after it join its kernel. Constant weights are packed here.
+    /// With `vnni`, products of unsigned and signed bytes call LLVM's `vpdpbusd`.
     pub static TILE_CONTRACTIONS = "terrace-tile-contractions" on functions, options Target, run
 }
 
 fn run(pass: &mut PassContext, target: &Target) -> Result<()> {
     for op in pass.ir.root().post_order(pass.ir) {
         let nest = Some(op).filter(|op| !op.is_erased(pass.ir)).and_then(|op| Nest::of(pass.ir, op));
-        let Some(mut nest) = nest.filter(|nest| Product::of(pass.ir, nest.clone()).is_some()) else { continue };
+        let Some(mut nest) = nest.filter(|nest| Product::of(pass.ir, nest.clone(), target).is_some()) else { continue };
         let rw = &mut pass.rewriter(op);
         nest.measure(rw);
-        let Some(product) = Product::of(rw, nest) else { continue };
+        let Some(product) = Product::of(rw, nest, target) else { continue };
         let (fill, epilogue) = (product.fill(rw), product.epilogue(rw));
         let last = epilogue.as_ref().map_or(op, |epilogue| epilogue.op.op);
         rw.point = Point::Before(last);
-        let tiles = tiles::Tiles::choose(rw, &product, target);
-        let packed = constant::pack(rw, &product, &tiles);
         let start = fill.map(|fill| fill.operand(rw, 0));
-        kernel::build(rw, &product, &tiles, packed, start, epilogue.as_ref(), target);
+        if product.is_channelwise() {
+            // Without an epilogue, ordinary vector loops do the same.
+            let Some(epilogue) = &epilogue else { continue };
+            channelwise::build(rw, &product, start, epilogue, target);
+        } else {
+            let tiles = tiles::Tiles::choose(rw, &product, target);
+            let packed = constant::pack(rw, &product, &tiles);
+            kernel::build(rw, &product, &tiles, packed, start, epilogue.as_ref(), target);
+        }
         fill.into_iter().chain([op]).chain(epilogue.map(|_| last)).for_each(|done| done.erase(rw));
     }
     Ok(())
 }
 
-/// An input of a product, and the casts that the body puts its elements through.
+/// An input of a product, and what the body does to its elements first.
 #[derive(Clone)]
-struct Factor {
-    operand: usize,
-    casts: Vec<Op>,
+pub struct Factor {
+    pub operand: usize,
+    /// Casts, and subtractions of a zero point from outside the body.
+    pub steps: Vec<Op>,
 }
 
-/// A body that is `output + cast(a) × cast(b)`.
-pub struct MultiplyAdd([Factor; 2]);
+impl Factor {
+    /// If it starts by widening bytes to 32 bits, whether it takes them as signed.
+    pub fn widens_bytes(&self, ir: &Body) -> Option<bool> {
+        let first = self.steps.first()?;
+        let fits = first.operand_types(ir)[..] == [Type::I8] && first.result_types(ir)[..] == [Type::I32];
+        fits.then(|| first.is::<arith::ExtSI>(ir))
+    }
+
+    /// Does the steps to an element, or to each lane of a vector of them.
+    fn apply(&self, b: &mut Builder, elements: Value, lanes: Option<Lanes>) -> Value {
+        self.steps.iter().fold(elements, |value, &step| match lanes {
+            Some(lanes) => {
+                let offset = step.operands(b).get(1).copied().map(|offset| lanes.splat(b, offset));
+                lanes.apply(b, step, &[value].into_iter().chain(offset).collect::<Values>())[0]
+            }
+            None => b.copy(step, &mut Mapping::new(&step.operands(b)[..1], &[value])).result(b, 0),
+        })
+    }
+}
+
+/// A body that is `output + a × b`, after the steps of each factor.
+pub struct MultiplyAdd(pub [Factor; 2]);
 
 impl MultiplyAdd {
     pub fn of(ir: &Body, op: &Structured) -> Option<Self> {
@@ -72,15 +104,17 @@ impl MultiplyAdd {
             return None;
         }
         let factor = |mut value: Value| {
-            let mut casts = Vec::new();
-            while let Some(cast) =
-                value.defining_op(ir).filter(|cast| cast.block(ir) == Some(op.body) && is_cast(ir, *cast))
-            {
-                casts.insert(0, cast);
-                value = cast.operand(ir, 0);
+            let mut steps = Vec::new();
+            let is_step = |step: &Op| {
+                let is_offset = step.cast::<arith::SubI>(ir).is_some_and(|sub| sub.rhs(ir).block(ir) != Some(op.body));
+                step.block(ir) == Some(op.body) && (is_offset || is_cast(ir, *step))
+            };
+            while let Some(step) = value.defining_op(ir).filter(is_step) {
+                steps.insert(0, step);
+                value = step.operand(ir, 0);
             }
             let operand = op.body.arguments(ir).iter().position(|&argument| argument == value)?;
-            op.inputs.get(operand)?.ty(ir).is_shaped(ir).then_some(Factor { operand, casts })
+            op.inputs.get(operand)?.ty(ir).is_shaped(ir).then_some(Factor { operand, steps })
         };
         Some(Self([factor(multiply.operand(ir, 0))?, factor(multiply.operand(ir, 1))?]))
     }
@@ -103,26 +137,45 @@ struct Product {
     m: Vec<Loop>,
     n: Loop,
     k: Vec<Loop>,
+    /// If there are any, the last of `k` takes four bytes at a step.
+    quads: Option<Quads>,
 }
 
 impl Product {
-    /// `None` also where one factor is only a vector, which ordinary vector loops do as fast as memory allows.
-    fn of(ir: &Body, nest: Nest) -> Option<Self> {
+    /// `None` also where one factor is only a vector, which ordinary vector loops do as fast as memory allows, unless
+    /// the other is constant bytes.
+    fn of(ir: &Body, nest: Nest, target: &Target) -> Option<Self> {
         let (MultiplyAdd([mut a, mut b]), c) = (MultiplyAdd::of(ir, &nest.op)?, nest.outputs().start);
         let (mut k, mut parallel): (Vec<Loop>, Vec<Loop>) =
             nest.loops.iter().cloned().partition(|each| each.is_reduction);
         parallel.sort_by_key(|each| -each.strides[c]);
         let n = parallel.pop()?;
+        let is_in_place = nest.op.inputs.iter().any(|&input| input == nest.operand(ir, c));
+        if [a.operand, b.operand, c].iter().all(|&operand| n.strides[operand] == 1) {
+            let fits = !is_in_place && !parallel.is_empty() && n.size >= target.lanes(64);
+            return fits.then(|| Self { nest, a, b, c, outer: parallel, m: Vec::new(), n, k, quads: None });
+        }
         if n.strides[a.operand] != 0 {
             std::mem::swap(&mut a, &mut b);
         }
         let (m, outer): (Vec<Loop>, Vec<Loop>) = parallel.into_iter().partition(|each| each.strides[b.operand] == 0);
         k.sort_by_key(|each| -each.strides[a.operand].abs());
-        let is_in_place = nest.op.inputs.iter().any(|&input| input == nest.operand(ir, c));
-        let fits = n.strides[a.operand] == 0 && n.strides[b.operand] != 0 && !m.is_empty() && !is_in_place
-// Only the outermost loop of the sum is cut into blocks, so the others must be known to fit.
-&& k.split_first()?.1.iter().all(|each| each.end == each.size.into());
-        fits.then(|| Self { nest, a, b, c, outer, m, n, k: merged(&k, |_| true) })
+        // Only the outermost loop of the sum is cut into blocks, so the others must be known to fit.
+        let is_bounded = k.split_first()?.1.iter().all(|each| each.end == each.size.into());
+        let mut k = merged(&k, |_| true);
+        let is_constant = nest.operand(ir, b.operand).defined_by::<memref::GetGlobal>(ir).is_some();
+        let quads = Quads::of(ir, [&a, &b], k.last()?, target).filter(|_| nest.is_static(ir));
+        if let Some(quads) = &quads {
+            *k.last_mut()? = quads.steps();
+        }
+        let has_rows = !m.is_empty() || quads.is_some() && is_constant;
+        let fits = n.strides[a.operand] == 0 && n.strides[b.operand] != 0 && has_rows && is_bounded && !is_in_place;
+        fits.then_some(Self { nest, a, b, c, outer, m, n, k, quads })
+    }
+
+    /// Whether `A` moves along `n` too.
+    fn is_channelwise(&self) -> bool {
+        self.n.strides[self.a.operand] != 0
     }
 
     fn rows(&self) -> i64 {

@@ -193,3 +193,45 @@ func.func @dynamic_strides(%a: memref<?x?xf32, strided<[?, ?], offset: ?>>, %c: 
   linalg.matmul ins(%c, %a : memref<?x?xf32>, memref<?x?xf32, strided<[?, ?], offset: ?>>) outs(%sums : memref<?x?xf32>)
   return %sums : memref<?x?xf32>
 }
+
+// Nine bytes to a row of the window, which is no multiple of four, and both zero points.
+func.func @byte_convolution(%x: tensor<2x9x8x3xi8>, %w: tensor<21x2x3x3xi8>) -> tensor<2x8x6x21xi32> {
+  %x_zero = arith.constant -7 : i32
+  %w_zero = arith.constant 5 : i32
+  %start = arith.constant dense<3> : tensor<2x8x6x21xi32>
+  %y = linalg.conv_2d_nhwc_fhwc_q ins(%x, %w, %x_zero, %w_zero : tensor<2x9x8x3xi8>, tensor<21x2x3x3xi8>, i32, i32) outs(%start : tensor<2x8x6x21xi32>) -> tensor<2x8x6x21xi32>
+  return %y : tensor<2x8x6x21xi32>
+}
+
+// The sum is cut into blocks, the last of which ends in a part of a step.
+func.func @deep_byte_product(%x: tensor<1x5x40001xi8>, %w: tensor<1x40001x70xi8>) -> tensor<1x5x70xi32> {
+  %zero = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %y = tosa.matmul %x, %w, %zero, %zero : (tensor<1x5x40001xi8>, tensor<1x40001x70xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x5x70xi32>
+  return %y : tensor<1x5x70xi32>
+}
+
+func.func @constant_byte_weights(%x: tensor<1x4x7x2xi8>, %row: tensor<1x1x3x2xi8>) -> (tensor<1x4x5x3xi32>, tensor<1x1x1x3xi32>) {
+  %w = "tosa.const"() <{values = dense<[[[[1, -128], [127, 4], [5, -6]]], [[[7, 8], [-9, 10], [11, 12]]], [[[13, 0], [15, 16], [-17, 99]]]]> : tensor<3x1x3x2xi8>}> : () -> tensor<3x1x3x2xi8>
+  %bias = "tosa.const"() <{values = dense<[1, 2, 3]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %x_zero = "tosa.const"() <{values = dense<9> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %w_zero = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %y = tosa.conv2d %x, %w, %bias, %x_zero, %w_zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x4x7x2xi8>, tensor<3x1x3x2xi8>, tensor<3xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x4x5x3xi32>
+  %z = tosa.conv2d %row, %w, %bias, %x_zero, %x_zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>} : (tensor<1x1x3x2xi8>, tensor<3x1x3x2xi8>, tensor<3xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x1x3xi32>
+  return %y, %z : tensor<1x4x5x3xi32>, tensor<1x1x1x3xi32>
+}
+
+func.func @byte_product_of_any_size(%x: tensor<?x?xi8>, %w: tensor<?x?xi8>, %start: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %zero = arith.constant 2 : i32
+  %y = linalg.quantized_matmul ins(%x, %w, %zero, %zero : tensor<?x?xi8>, tensor<?x?xi8>, i32, i32) outs(%start : tensor<?x?xi32>) -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
+func.func @rescaled_depthwise(%x: tensor<2x7x5x43xi8>, %w: tensor<3x3x43x1xi8>, %bias: tensor<43xi32>) -> tensor<2x4x5x43xi8> {
+  %x_zero = "tosa.const"() <{values = dense<-2> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %no_zero = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %multiplier = "tosa.const"() <{values = dense<1518500250> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %shift = "tosa.const"() <{values = dense<32> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %sums = tosa.depthwise_conv2d %x, %w, %bias, %x_zero, %x_zero {acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, stride = array<i64: 2, 1>} : (tensor<2x7x5x43xi8>, tensor<3x3x43x1xi8>, tensor<43xi32>, tensor<1xi8>, tensor<1xi8>) -> tensor<2x4x5x43xi32>
+  %y = tosa.rescale %sums, %multiplier, %shift, %no_zero, %x_zero {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = DOUBLE_ROUND, scale32 = true} : (tensor<2x4x5x43xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<2x4x5x43xi8>
+  return %y : tensor<2x4x5x43xi8>
+}
