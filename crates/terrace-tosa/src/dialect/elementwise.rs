@@ -123,7 +123,7 @@ dialect! {
     /// Looks up an i8 among 256 entries, or interpolates an i16 between two of 513 to 7 more bits.
     op Table("table"): Plain (input1: Tensor, table: Tensor1) -> (output: Tensor) {
         extensions [Pointwise(1)]
-        verify verify::keeps_shape
+        verify [verify::keeps_shape, verify::table]
     }
 
     /// Converts to another type. A float becomes the nearest integer that there is, a half the even one.

@@ -1,5 +1,6 @@
 // RUN: terrace run %s
 // RUN: terrace run %s -O0 --backend cranelift
+// RUN: terrace run %s -O0 --backend cranelift --pass-pipeline=tosa-to-linalg-pipeline,tosa-to-arith,tosa-to-tensor,tosa-to-scf
 
 // The expected values follow the pseudocode of the TOSA specification.
 

@@ -120,13 +120,13 @@ pub fn separate_zero_points(op: &Structured, b: &mut Builder) -> Option<()> {
     if !w.is_signed || a.is_signed && a.access.0.constant(b).is_some() {
         std::mem::swap(&mut a, &mut w);
     }
-    // Without a loop of its own for `w`, no element of `a` is used often enough to pay for the flip.
-    let is_product = loops.parallel().any(|dim| w.uses(dim) && !a.uses(dim));
+    // The flip pays where each element of `a` meets several of `w`, or has a zero point to lose.
+    let pays = a.zero_point != 0 || loops.parallel().any(|dim| w.uses(dim) && !a.uses(dim));
     let is_ready = !a.is_signed && a.zero_point == 0 && w.zero_point == 0;
     let (output, is_whole) = (operands.last()?, op.maps.last()?.picks_distinct_dims());
     let covers = loops.parallel().all(|dim| output.1.contains(&AffineExpr::Dim(dim)))
         && Some(loops.parallel().map(|dim| loops.size(dim)).product()) == output.0.ty(b).element_count(b);
-    (is_product && w.is_signed && !is_ready && is_whole && covers).then_some(())?;
+    (pays && w.is_signed && !is_ready && is_whole && covers).then_some(())?;
 
     if a.is_signed {
         a.make_unsigned(b);

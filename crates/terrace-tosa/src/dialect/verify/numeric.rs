@@ -24,6 +24,15 @@ pub fn comparison(op: Op, ir: &Body) -> Result<()> {
     same_elements(ir, op.operand(ir, 0), op.operand(ir, 1))
 }
 
+pub fn table(op: Table, ir: &Body) -> Result<()> {
+    let sizes = shape_of(ir, op.input1(ir)).into_iter().flatten().zip(shape_of(ir, op.output(ir)).unwrap_or_default());
+    ensure!(
+        sizes.into_iter().all(|(from, &to)| to == DYNAMIC || *from == to),
+        "cannot know a size that its input leaves open"
+    );
+    Ok(())
+}
+
 pub fn select(op: Select, ir: &Body) -> Result<()> {
     same_elements(ir, op.input2(ir), op.output(ir))?;
     same_elements(ir, op.input3(ir), op.output(ir))

@@ -4,7 +4,6 @@ mod levels;
 mod strict;
 mod types;
 
-use crate::dialect::types::stored;
 use crate::dialect::*;
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, choices, pass};
@@ -33,7 +32,7 @@ pass! {
     ///
     /// The default target has version 1.0, level 8k, both profiles and no extension.
     pub static VALIDATE = "tosa-validate" on module, options {
-        /// Also check profiles, extensions and each op's conditions, and refuse quantized and unsigned types.
+        /// Also check profiles, extensions and each op's conditions, and refuse a rescale of unsigned types.
         strict_op_spec_alignment: bool,
         /// Let an op have types that no profile or extension gives it.
         allow_invalid_op_datatype_combinations: bool,
@@ -111,8 +110,7 @@ fn check(ir: &Body, op: Op, target: &Target, options: &Options) -> Result<()> {
     let is_strict = options.strict_op_spec_alignment;
     for ty in op.operand_types(ir).into_iter().chain(op.result_types(ir)).filter(|ty| !ty.is::<Shape>(ir)) {
         let element = ty.element(ir);
-        let is_excused = !is_strict && (op.is::<Rescale>(ir) || stored(ir, element) != element);
-        let plain = if is_excused { stored(ir, element).signless(ir) } else { element };
+        let plain = if !is_strict && op.is::<Rescale>(ir) { element.signless(ir) } else { element };
         ensure!(
             types::name_of(ir, plain).is_some(),
             "has elements of type {}, which the specification does not have",
@@ -121,8 +119,7 @@ fn check(ir: &Body, op: Op, target: &Target, options: &Options) -> Result<()> {
     }
     match types::needs(ir, op) {
         Ok(Some(needs)) if is_strict => {
-            let has_profile =
-                needs.profiles.is_empty() || needs.profiles.iter().any(|profile| target.profiles.contains(profile));
+            let has_profile = needs.profiles.iter().any(|profile| target.profiles.contains(profile));
             ensure!(has_profile, "needs the profile {} for its types, which the target lacks", needs.profiles[0]);
             needs.extensions.into_iter().try_for_each(|extension| target.require(extension, "its types"))?;
             ensure!(

@@ -1,6 +1,5 @@
 //! The combinations of element types that the specification gives each op.
 
-use crate::dialect::types::stored;
 use crate::dialect::*;
 use terrace_ir::prelude::*;
 
@@ -121,12 +120,12 @@ fn signature(ir: &Body, op: Op) -> Vec<&'static str> {
     };
     let declared = ["acc_type", "type"].into_iter().filter_map(|name| op.attr(ir, name)?.as_type(ir));
     let all = data.iter().copied().chain(declared).chain(op.result_types(ir)).filter(|ty| !ty.is::<Shape>(ir));
-    all.map(|ty| name_of(ir, stored(ir, ty.element(ir)).signless(ir)).unwrap_or("?")).collect()
+    all.map(|ty| name_of(ir, ty.element(ir).signless(ir)).unwrap_or("?")).collect()
 }
 
 /// What a target must have for an op.
 pub struct Needs {
-    /// One of these, unless there are none.
+    /// One of these.
     pub profiles: Vec<Profile>,
     pub extensions: Vec<Extension>,
     pub is_draft: bool,
@@ -154,11 +153,18 @@ pub fn needs(ir: &Body, op: Op) -> Result<Option<Needs>> {
         _ => Extension::from_keyword(word.trim_start_matches('&')),
     };
     let extensions: Vec<Extension> = found.split([' ', '*']).filter_map(extension).collect();
-    let profiles = match () {
-        () if extensions.iter().any(|&extension| extension != Extension::Variable) => Vec::new(),
-        () if found.contains("&any") || given.iter().all(|&ty| ty == "bool") => vec![Profile::ProInt, Profile::ProFp],
-        () if given.iter().any(|ty| ty.starts_with('f')) => vec![Profile::ProFp],
-        () => vec![Profile::ProInt],
+    let has = |some: &[Extension]| extensions.iter().any(|extension| some.contains(extension));
+    let profiles = if has(&[Extension::Int4, Extension::Int16]) {
+        vec![Profile::ProInt]
+    } else if has(&[Extension::Int64, Extension::Shape])
+        || found.contains("&any")
+        || given.iter().all(|&ty| ty == "bool")
+    {
+        vec![Profile::ProInt, Profile::ProFp]
+    } else if given.iter().any(|ty| ty.contains('f') || *ty == "mxint8") {
+        vec![Profile::ProFp]
+    } else {
+        vec![Profile::ProInt]
     };
     Ok(Some(Needs { profiles, extensions, is_draft: found.contains('*') }))
 }
