@@ -59,7 +59,7 @@ impl Step<'_> {
 
     pub fn store(&self, b: &mut Builder, operand: usize, value: Value) {
         let (at, stride) = (self.nest.address(b, operand, self.position), self.nest.loops[self.along].steps[operand]);
-        self.memory[&self.nest.operand(b, operand)].store(b, value, at, stride, self.lanes);
+        self.memory[&self.nest.operand(b, operand)].store_computed(b, value, at, stride, self.lanes);
     }
 
     fn read(&self, b: &mut Builder, operand: usize) -> Across {

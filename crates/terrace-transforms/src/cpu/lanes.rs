@@ -2,7 +2,7 @@
 
 use super::loops::{self, ONE};
 use terrace_dialects::mixed::{Mixed, Slice};
-use terrace_dialects::{arith, memref, vector};
+use terrace_dialects::{arith, memref, scf, vector};
 use terrace_ir::Strided;
 use terrace_ir::builtin::UnrealizedConversionCast;
 use terrace_ir::prelude::*;
@@ -12,11 +12,12 @@ use terrace_ir::prelude::*;
 pub struct Lanes {
     pub count: i64,
     pub mask: Option<Value>,
+    used: Mixed,
 }
 
 impl Lanes {
     pub fn all(count: i64) -> Self {
-        Self { count, mask: None }
+        Self { count, mask: None, used: count.into() }
     }
 
     /// The first `used` of `count` lanes.
@@ -27,7 +28,7 @@ impl Lanes {
             Mixed::Static(used) => Some(vector::constant_mask(b, ty, &[used.max(0)])),
             Mixed::Dynamic(used) => Some(vector::create_mask(b, ty, &[used])),
         };
-        Self { count, mask }
+        Self { count, mask, used }
     }
 
     pub fn of(self, cx: &Context, element: Type) -> Type {
@@ -151,6 +152,31 @@ impl Flat {
                 let (offsets, mask) = (strided_offsets(b, stride, lanes), lanes.mask_or_all(b));
                 vector::Scatter::build(b, None, self.row, &[at], offsets, mask, stored);
             }
+        }
+    }
+
+    /// Stores integers that may have been truncated. Where LLVM 22 finds that the mask of such a store has one lane, it
+    /// writes that lane at its old width, over its neighbours. So one lane is stored as a scalar.
+    pub fn store_computed(self, b: &mut Builder, value: Value, at: Mixed, stride: Mixed, lanes: Lanes) {
+        let element = value.ty(b).element(b);
+        let is_exposed = stride == ONE && lanes.mask.is_some() && element.is_int(b) && element.width(b) < Some(64);
+        let first = |b: &mut Builder| {
+            let first = vector::extract(b, value, &[], &[0]);
+            self.store_one(b, first, at);
+            Values::new()
+        };
+        let all = |b: &mut Builder| {
+            self.store(b, value, at, stride, lanes);
+            Values::new()
+        };
+        match lanes.used {
+            ONE if is_exposed => _ = first(b),
+            Mixed::Dynamic(used) if is_exposed => {
+                let one = arith::constant_index(b, 1);
+                let is_one = arith::cmpi(b, used, one, arith::CmpIPredicate::Eq);
+                scf::build_if(b, is_one, first, all);
+            }
+            _ => _ = all(b),
         }
     }
 

@@ -235,3 +235,16 @@ func.func @rescaled_depthwise(%x: tensor<2x7x5x43xi8>, %w: tensor<3x3x43x1xi8>, 
   %y = tosa.rescale %sums, %multiplier, %shift, %no_zero, %x_zero {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = DOUBLE_ROUND, scale32 = true} : (tensor<2x4x5x43xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<2x4x5x43xi8>
   return %y : tensor<2x4x5x43xi8>
 }
+
+// Each row ends in a vector of one truncated lane, next to a row that is already written.
+func.func @narrowing_with_a_tail_of_one(%x: tensor<2x20x17xi32>) -> tensor<20x2x17xi8> {
+  %zero = "tosa.const"() <{values = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %multiplier = "tosa.const"() <{values = dense<1518500250> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %shift = "tosa.const"() <{values = dense<32> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %w = tosa.reverse %x {axis = 1 : i32} : (tensor<2x20x17xi32>) -> tensor<2x20x17xi32>
+  %square = tensor.extract_slice %w[0, 0, 0] [2, 17, 17] [1, 1, 1] : tensor<2x20x17xi32> to tensor<2x17x17xi32>
+  %sums = tosa.matmul %x, %square, %zero, %zero : (tensor<2x20x17xi32>, tensor<2x17x17xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<2x20x17xi32>
+  %bytes = tosa.rescale %sums, %multiplier, %shift, %zero, %shift {input_unsigned = false, output_unsigned = false, per_channel = false, rounding_mode = DOUBLE_ROUND, scale32 = true} : (tensor<2x20x17xi32>, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<2x20x17xi8>
+  %y = tosa.transpose %bytes {perms = array<i32: 1, 0, 2>} : (tensor<2x20x17xi8>) -> tensor<20x2x17xi8>
+  return %y : tensor<20x2x17xi8>
+}
