@@ -7,6 +7,8 @@ use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{arith, tensor};
 use terrace_ir::prelude::*;
 
+pub type Binary = fn(&mut Builder, Value, Value) -> Value;
+
 pub fn dim(position: usize) -> AffineExpr {
     AffineExpr::Dim(position as u32)
 }
@@ -105,13 +107,13 @@ pub fn int_constant(b: &mut Builder, ty: Type, value: Int) -> Value {
 }
 
 /// `x ⊕ y`, or what that folds to.
-pub fn apply(b: &mut Builder, x: Value, operator: fn(&mut Builder, Value, Value) -> Value, y: Value) -> Value {
+pub fn apply(b: &mut Builder, x: Value, operator: Binary, y: Value) -> Value {
     let result = operator(b, x, y);
     b.fold(result)
 }
 
 /// `x ⊕ number`, or what that folds to.
-pub fn with(b: &mut Builder, x: Value, operator: fn(&mut Builder, Value, Value) -> Value, number: i64) -> Value {
+pub fn with(b: &mut Builder, x: Value, operator: Binary, number: i64) -> Value {
     let number = arith::constant_int(b, x.ty(b), number);
     apply(b, x, operator, number)
 }

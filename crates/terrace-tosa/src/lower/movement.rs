@@ -96,7 +96,12 @@ pub fn reshaped(b: &mut Builder, input: Value, shape: &[Mixed]) -> Value {
     }
     let is_static = !from.contains(&DYNAMIC) && !to.contains(&DYNAMIC);
     let ends = |shape: &[i64]| -> Vec<i64> {
-        shape.iter().scan(1i64, |count, &size| Some(*count = count.wrapping_mul(size)).map(|()| *count)).collect()
+        let mut count = 1i64;
+        let multiply = |&size: &i64| {
+            count = count.wrapping_mul(size);
+            count
+        };
+        shape.iter().map(multiply).collect()
     };
     // Each group ends after a number of elements at which both shapes have a boundary.
     let mut cuts: Vec<i64> = ends(from).into_iter().filter(|&end| end > 1 && ends(&to).contains(&end)).collect();

@@ -19,7 +19,7 @@ pub fn reduce(op: Op, cv: &mut Converter, operands: &[Value]) -> Result<Value> {
     let ty = if name == "reduce_sum" && element == Type::BF16 { Type::F32 } else { element };
     let is_float = ty.is_float(cv);
     let mut number = |value: f64| arith::constant_number(cv, ty, value);
-    let (initial, combine): (Value, fn(&mut Builder, Value, Value) -> Value) = match (name, is_float) {
+    let (initial, combine): (Value, Binary) = match (name, is_float) {
         ("reduce_sum", true) => (number(0.0), arith::addf),
         ("reduce_sum", false) => (number(0.0), arith::addi),
         ("reduce_product", true) => (number(1.0), arith::mulf),

@@ -10,8 +10,6 @@ use terrace_dialects::math;
 use terrace_ir::num::Rounding;
 use terrace_ir::prelude::*;
 
-type Binary = fn(&mut Builder, Value, Value) -> Value;
-
 /// The op that picks the larger of two elements of `op`'s first operand, or the smaller.
 pub fn extremum(ir: &Body, op: Op, is_largest: bool) -> Binary {
     let input = op.operand(ir, 0);

@@ -1,7 +1,7 @@
 //! Sizes that may be known only when the program runs, and the checks that keep it inside its tensors.
 
 use super::Converter;
-use super::build::{apply, with};
+use super::build::{Binary, apply, with};
 use crate::dialect::constants::known_shape;
 use crate::dialect::types::length_of;
 use crate::dialect::*;
@@ -44,7 +44,7 @@ pub fn at_most(b: &mut Builder, x: Mixed, y: Mixed, rule: &str) -> Result<()> {
 }
 
 /// `x ⊕ y`, which is static if both are.
-pub fn combine(b: &mut Builder, x: Mixed, operator: fn(&mut Builder, Value, Value) -> Value, y: Mixed) -> Mixed {
+pub fn combine(b: &mut Builder, x: Mixed, operator: Binary, y: Mixed) -> Mixed {
     let (x, y) = (x.to_value(b), y.to_value(b));
     Mixed::from(apply(b, x, operator, y)).folded(b)
 }

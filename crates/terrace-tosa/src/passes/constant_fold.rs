@@ -20,7 +20,7 @@ const MOST_TERMS: usize = 1 << 24;
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     Greedy::new()
-        .canonicalizations(|_| true)
+        .canonicalizations(|pattern| pattern.root.is_some_and(|root| root().dialect == &DIALECT))
         .closure(|op, rw| fold(op, rw, options.aggressive_reduce_constant))
         .run(pass);
     Ok(())

@@ -8,9 +8,9 @@ func.func @f(%x: tensor<2xf32>) {
 
 // -----
 
-// CHECK: error: 'tosa.abs' needs the extension bf16
-func.func @f(%x: tensor<2xbf16>) {
-  %0 = tosa.abs %x : (tensor<2xbf16>) -> tensor<2xbf16>
+// CHECK: error: 'tosa.identity' needs the extension int16
+func.func @f(%x: tensor<2xi48>) {
+  %0 = tosa.identity %x : (tensor<2xi48>) -> tensor<2xi48>
   return
 }
 
