@@ -163,7 +163,8 @@ fn kernel_for(launch: Launch, host: &Body, captured: &[Value]) -> Body {
     kernel.set(&mut ir, gpu::Func::KNOWN_CLUSTER_SIZE, constant_sizes(host, clusters));
     let (region, entry) = (kernel.body(&ir), kernel.body(&ir).entry(&ir));
     let mut mapping = Mapping::new(&[captured, &workgroup, &private].concat(), &entry.arguments(&ir));
-    let queries: [(_, fn(&mut Builder, Dimension) -> Value); 6] = [
+    type Query = fn(&mut Builder, Dimension) -> Value;
+    let queries: [(_, Query); 6] = [
         (LaunchArguments::BlockIds, gpu::block_id),
         (LaunchArguments::ThreadIds, gpu::thread_id),
         (LaunchArguments::GridSize, gpu::grid_dim),

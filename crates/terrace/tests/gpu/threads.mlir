@@ -1,6 +1,11 @@
 // RUN: terrace run %s --device gpu-sim | FileCheck %s
 // RUN: terrace run %s --device gpu-sim --backend cranelift -O0 | FileCheck %s
 // RUN: terrace run %s | FileCheck %s
+// RUN: terrace compile %s --emit ptx --target sm_90 -o - | FileCheck %s --check-prefix=PTX
+
+// PTX: .target sm_90
+// PTX-NOT: memrefCopy
+// PTX-NOT: malloc
 
 func.func private @printMemrefI32(memref<*xi32>)
 func.func private @printMemrefF64(memref<*xf64>)
@@ -139,10 +144,37 @@ func.func @constants_and_calls() {
   return
 }
 
+// Thread 0 copies a column into a buffer that the kernel allocates for its block, and all read it.
+// CHECK: [2, 4]
+memref.global "private" constant @square : memref<2x2xi32> = dense<[[1, 2], [3, 4]]>
+func.func @allocations() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %out = gpu.alloc (%c2) : memref<?xi32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c2, %sy = %c1, %sz = %c1) {
+    %shared = memref.alloc() : memref<2xi32, #gpu.address_space<workgroup>>
+    %is_first = arith.cmpi eq, %tx, %c0 : index
+    scf.if %is_first {
+      %square = memref.get_global @square : memref<2x2xi32>
+      %column = memref.subview %square[0, 1] [2, 1] [1, 1] : memref<2x2xi32> to memref<2xi32, strided<[2], offset: 1>>
+      memref.copy %column, %shared : memref<2xi32, strided<[2], offset: 1>> to memref<2xi32, #gpu.address_space<workgroup>>
+    }
+    gpu.barrier
+    %own = memref.load %shared[%tx] : memref<2xi32, #gpu.address_space<workgroup>>
+    memref.store %own, %out[%tx] : memref<?xi32>
+    memref.dealloc %shared : memref<2xi32, #gpu.address_space<workgroup>>
+    gpu.terminator
+  }
+  call @show(%out) : (memref<?xi32>) -> ()
+  return
+}
+
 func.func @main() {
   call @barriers() : () -> ()
   call @reductions() : () -> ()
   call @printing() : () -> ()
   call @constants_and_calls() : () -> ()
+  call @allocations() : () -> ()
   return
 }

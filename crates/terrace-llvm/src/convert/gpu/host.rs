@@ -2,6 +2,7 @@
 
 use crate::convert::descriptor::{advanced, field_positions, index_value, lowered, static_layout, times};
 use crate::convert::elementwise::resize;
+use crate::convert::memref::in_space;
 use crate::convert::passes::legality;
 use crate::convert::runtime::call_for;
 use crate::convert::*;
@@ -150,10 +151,6 @@ fn wait(op: gpu::Wait, cv: &mut LlvmConverter) -> Result<()> {
         }
     }
     replace_all(cv, op, &[])
-}
-
-fn in_space(b: &mut Builder, address: Value, ty: Type) -> Value {
-    if address.ty(b) == ty { address } else { llvm::addrspacecast(b, ty, address) }
 }
 
 fn generic(b: &mut Builder, address: Value) -> Value {

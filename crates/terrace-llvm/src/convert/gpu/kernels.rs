@@ -1,11 +1,13 @@
 //! What every device needs done to its kernels.
 
+use super::is_shared;
 use crate::convert::elementwise::resize;
+use crate::convert::memref::is_contiguous;
 use crate::convert::{Descriptor, LlvmConverter};
 use crate::dialect as llvm;
 use terrace_dialects::gpu::{self, MMAElementwiseOp, MMAMatrix};
 use terrace_dialects::mixed::Mixed;
-use terrace_dialects::{arith, func, memref};
+use terrace_dialects::{arith, func, memref, scf};
 use terrace_ir::function::{Function, attrs_at};
 use terrace_ir::prelude::*;
 use terrace_rewrite::PassContext;
@@ -19,9 +21,14 @@ const SHARED_ALIGNMENT: i64 = 32;
 /// workgroup become globals, and those of a thread go on its stack.
 pub(super) fn simplify(pass: &mut PassContext) -> Result<()> {
     pass.each_nested(|inner| {
-        let has_branches_to_come = !inner.ir.root().find_all::<gpu::AllReduce>(inner.ir).is_empty();
+        let mut adds_loops = !inner.ir.root().find_all::<gpu::AllReduce>(inner.ir).is_empty();
+        inner.for_each(|op, rw| {
+            adds_loops |= copy_by_elements(op, rw).is_some();
+            Ok(())
+        })?;
+        share_allocations(inner.ir);
         expand_collectives(inner)?;
-        if has_branches_to_come { lower_to_branches(inner) } else { Ok(()) }
+        if adds_loops { lower_to_branches(inner) } else { Ok(()) }
     })?;
     for stub in pass.ir.stubs() {
         let (ir, root) = stub.home_mut(pass.ir);
@@ -33,6 +40,38 @@ pub(super) fn simplify(pass: &mut PassContext) -> Result<()> {
     }
     pass.refresh_symbols();
     Ok(())
+}
+
+/// A copy with gaps would otherwise call `memrefCopy`, which no device has.
+fn copy_by_elements(op: memref::Copy, b: &mut Builder) -> Option<()> {
+    let (source, target, types) = (op.source(b), op.target(b), op.operand_types(b));
+    (types.iter().all(|ty| ty.is_ranked(b)) && !types.iter().all(|&ty| is_contiguous(b, ty))).then_some(())?;
+    let ([zero, one], mut indices) = ([0, 1].map(|number| arith::constant_index(b, number)), Values::new());
+    for dim in 0..types[0].rank(b) {
+        let dim = arith::constant_index(b, dim as i64);
+        let size = memref::dim(b, source, dim);
+        let level = scf::build_for(b, zero, size, one, &[], |_, _, _| Values::new());
+        indices.push(level.induction_variable(b));
+        b.point = Point::start(b, level.body(b));
+    }
+    let element = memref::load(b, source, &indices);
+    memref::Store::build(b, element, target, &indices);
+    op.erase(b);
+    Some(())
+}
+
+/// What a kernel allocates in the memory of the workgroup is one buffer for all its threads.
+fn share_allocations(ir: &mut Body) {
+    let Some(function) = ir.root().cast::<gpu::Func>(ir) else { return };
+    let names_shared = |values: &[Value]| values.first().is_some_and(|buffer| is_shared(ir, buffer.ty(ir)));
+    let is_shared_buffer = |op: &Op| match op.cast::<memref::Dealloc>(ir) {
+        Some(free) => names_shared(&[free.memref(ir)]),
+        None => (op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir)) && names_shared(&op.results(ir)),
+    };
+    for op in function.walk(ir).filter(is_shared_buffer).collect::<Vec<_>>() {
+        let buffers: Values = op.result_types(ir).into_iter().map(|ty| function.add_attribution(ir, ty)).collect();
+        op.replace(ir, &buffers);
+    }
 }
 
 fn declare_buffers(cx: &Context, ir: &mut Body, function: gpu::Func, symbols: &Symbols) -> Result<Vec<OpState>> {

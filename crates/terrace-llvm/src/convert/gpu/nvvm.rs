@@ -46,7 +46,9 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     };
     pass.each_nested(|inner| {
         mark_kernel(inner.ir);
-        inner.for_each(|op, rw| Ok(_ = options.has_redux.then(|| reduce_at_once(op, rw))))?;
+        for op in inner.ir.root().find_all::<gpu::SubgroupReduce>(inner.ir).into_iter().filter(|_| options.has_redux) {
+            reduce_at_once(op, &mut inner.rewriter(*op));
+        }
         if is_allowed("math") { libdevice::call_libdevice(inner, options.native_math) } else { Ok(()) }
     })?;
     let is_left = |ir: &Body, op: Op| !is_allowed(op.def(ir).dialect.name);

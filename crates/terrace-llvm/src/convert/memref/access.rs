@@ -47,7 +47,7 @@ fn store(op: Op, cv: &mut LlvmConverter) -> Result<()> {
 }
 
 /// Whether the type says that the elements follow one another with no gaps.
-fn is_contiguous(cx: &Context, ty: Type) -> bool {
+pub(in crate::convert) fn is_contiguous(cx: &Context, ty: Type) -> bool {
     let Some(layout) = ty.strided(cx) else { return false };
     let dense = terrace_ir::Strided::contiguous(ty.shape(cx)).strides;
     let mut dims = ty.shape(cx).iter().zip(layout.strides).zip(dense);

@@ -49,7 +49,7 @@ fn allocator(cv: &LlvmConverter, name: &str) -> String {
     }
 }
 
-fn in_space(b: &mut Builder, pointer: Value, ty: Type) -> Value {
+pub(in crate::convert) fn in_space(b: &mut Builder, pointer: Value, ty: Type) -> Value {
     if pointer.ty(b) == ty { pointer } else { llvm::addrspacecast(b, ty, pointer) }
 }
 

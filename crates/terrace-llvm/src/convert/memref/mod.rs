@@ -4,7 +4,8 @@ mod access;
 mod allocation;
 mod views;
 
-pub(super) use access::keep_hints;
+pub(super) use access::{is_contiguous, keep_hints};
+pub(super) use allocation::in_space;
 
 use super::Patterns;
 use terrace_dialects::memref;

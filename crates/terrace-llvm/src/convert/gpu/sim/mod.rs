@@ -8,12 +8,12 @@ mod matrices;
 mod routines;
 mod steps;
 
-use super::kernels;
+use super::{is_shared, kernels};
 use crate::convert::descriptor::field_positions;
 use crate::convert::passes::legality;
 use crate::convert::*;
 use crate::dialect::{self as llvm, Footprint, FuncType, ICmpPredicate, Linkage, footprint};
-use crate::nvvm::{SHARED_SPACE, check_shared_bytes};
+use crate::nvvm::check_shared_bytes;
 use terrace_dialects::gpu::{self, Dimension, ShuffleMode};
 use terrace_dialects::{func, memref};
 use terrace_ir::function::Function;
@@ -128,10 +128,6 @@ fn prepare(pass: &mut PassContext, op: Op, lowering: &Lowering, routines: &mut r
     let (arguments, prints) = (inputs.iter().map(letters).collect(), !root.find_all::<gpu::Printf>(ir).is_empty());
     let shared = place_shared_buffers(ir, lowering).map_err(|error| root.blame(ir, error))?;
     Ok(Kernel { op, arguments, prints, memory: [0, matrices::lower(pass, routines)?, shared] })
-}
-
-fn is_shared(cx: &Context, ty: Type) -> bool {
-    ty.memory_space(cx).and_then(|space| space.as_i64(cx).or(super::address_space(cx, space))) == Some(SHARED_SPACE)
 }
 
 /// Outside a kernel, nothing tells whose memory a buffer of the workgroup is in.

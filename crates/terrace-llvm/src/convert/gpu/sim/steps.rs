@@ -10,6 +10,8 @@ const LEADING: usize = 3;
 /// The frame of a thread is no more aligned than this, and no larger than that: a GPU's own limit.
 const FRAME_ALIGNMENT: u64 = 64;
 const MOST_FRAME_BYTES: u64 = 512 << 10;
+/// A larger buffer goes to the frame even if the thread never waits.
+const LARGEST_ON_STACK: u64 = 16 << 10;
 
 struct Splitter<'a> {
     b: Builder<'a>,
@@ -28,7 +30,9 @@ pub(super) fn split(cx: &Context, ir: &mut Body) -> Result<u64> {
     let frame = Footprint { bytes: frame::HEADER_BYTES, alignment: 8 };
     let mut splitter = Splitter { b: Builder::new(cx, ir, Point::End(prologue), loc), prologue, frame };
     splitter.load_arguments(kernel);
-    if !barriers.is_empty() {
+    let b = &splitter.b;
+    let is_large = |&buffer: &llvm::Alloca| room_of(b, buffer).is_some_and(|room| room.bytes > LARGEST_ON_STACK);
+    if !barriers.is_empty() || kernel.find_all(b).iter().any(is_large) {
         splitter.hoist(start, region)?;
     }
     let b = &mut splitter.b;
@@ -61,6 +65,12 @@ pub(super) fn split(cx: &Context, ir: &mut Body) -> Result<u64> {
             Err(kernel.error(ir, format!("needs {bytes} bytes for each thread, but a GPU has {MOST_FRAME_BYTES}")))
         }
     }
+}
+
+/// `None` for a dynamic size.
+fn room_of(ir: &Body, buffer: llvm::Alloca) -> Option<Footprint> {
+    let room = footprint(ir, buffer.elem_type(ir)).times(buffer.array_size(ir).constant_i64(ir)?);
+    Some(Footprint { alignment: room.alignment.max(buffer.alignment(ir).unwrap_or(1) as u64), ..room })
 }
 
 /// Puts a return of `code` in the place of `op`.
@@ -113,12 +123,8 @@ impl Splitter<'_> {
             if is_cheap && op.operands(b).iter().all(|operand| operand.block(b) == Some(self.prologue)) {
                 op.move_to(b, Point::End(self.prologue));
             } else if let Some(buffer) = op.cast::<llvm::Alloca>(b) {
-                let dynamic =
-                    || op.error(b, "has a dynamic size, which cannot be simulated in a kernel whose threads wait");
-                let room =
-                    footprint(b, buffer.elem_type(b)).times(buffer.array_size(b).constant_i64(b).ok_or_else(dynamic)?);
-                let alignment = room.alignment.max(buffer.alignment(b).unwrap_or(1) as u64);
-                let address = self.slot(Footprint { alignment, ..room });
+                let room = room_of(b, buffer).ok_or_else(|| op.error(b, "needs a static size to be simulated here"))?;
+                let address = self.slot(room);
                 op.replace(&mut self.b, &[address]);
             } else if op.is::<llvm::StackRestore>(b) {
                 op.erase(b);
