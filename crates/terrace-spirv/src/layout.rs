@@ -21,6 +21,10 @@ pub(crate) fn laid_out(cx: &Context, ty: Type) -> Result<Type> {
     Ok(place(cx, ty)?.ty)
 }
 
+pub(crate) fn size(cx: &Context, ty: Type) -> Result<i64> {
+    Ok(place(cx, ty)?.size)
+}
+
 fn round_up(bytes: i64, alignment: i64) -> i64 {
     bytes.saturating_add(alignment - 1) / alignment * alignment
 }
@@ -28,7 +32,8 @@ fn round_up(bytes: i64, alignment: i64) -> i64 {
 fn place(cx: &Context, ty: Type) -> Result<Placed> {
     let inner = |part| terrace_ir::with_stack(|| place(cx, part));
     let (ty, size, alignment) = if Scalars.accepts(cx, ty) {
-        let (bytes, count) = (i64::from(lane(cx, ty).width(cx).unwrap_or(8).div_ceil(8)), lanes(cx, ty));
+        let (bytes, count) =
+            (lane(cx, ty).width(cx).filter(|&bits| bits > 1).map_or(4, |bits| i64::from(bits / 8)), lanes(cx, ty));
         (ty, bytes * count, bytes * count.clamp(1, 4).cast_unsigned().next_power_of_two().cast_signed())
     } else if let Some(matrix) = ty.cast::<MatrixType>(cx) {
         let column = inner(matrix.column(cx))?;

@@ -9,6 +9,7 @@ mod grammar;
 mod layout;
 mod passes;
 mod requirements;
+mod vulkan;
 
 use terrace_rewrite::Plugin;
 
@@ -32,6 +33,7 @@ pub static PLUGIN: Plugin = Plugin {
         &passes::ATTACH_TARGET,
         &passes::LOWER_ABI_ATTRS,
         &passes::UPDATE_VCE,
+        &vulkan::CONVERT_GPU_TO_VULKAN,
     ],
     lowering: &[],
 };

@@ -5,7 +5,8 @@ use terrace_dialects::gpu;
 use terrace_ir::builtin::Module;
 use terrace_ir::prelude::*;
 use terrace_rewrite::quote;
-use terrace_runtime::gpu::{Cuda, Gpu, Simulator};
+use terrace_runtime::gpu::{Cuda, Gpu, Simulator, Vulkan};
+use terrace_spirv::dialect as spirv;
 
 /// The chip that PTX is written for when there is no GPU to ask: the first with tensor cores for `f32` and `bf16`.
 const DEFAULT_CHIP: &str = "sm_80";
@@ -19,6 +20,8 @@ pub enum Device {
     Cpu,
     /// An NVIDIA GPU
     Cuda,
+    /// Any device that has Vulkan
+    Vulkan,
     /// The kernels of cuda, simulated on the processor
     GpuSim,
 }
@@ -40,6 +43,7 @@ impl CompileOptions {
     /// The passes that take each `gpu.launch` and `gpu.module` to code for the device.
     pub(crate) fn kernel_passes(&self) -> String {
         let for_device = match self.device {
+            Device::Vulkan => return self.vulkan_passes(),
             Device::Cpu | Device::GpuSim => "terrace-convert-gpu-to-sim".into(),
             Device::Cuda => {
                 let present = || Cuda::capability().map_or(DEFAULT_CHIP, terrace_llvm::nvvm::newest_chip_up_to);
@@ -60,10 +64,31 @@ impl CompileOptions {
         )
     }
 
+    /// SPIR-V keeps its control flow structured. Without a device to ask, it is written for the least that any has.
+    fn vulkan_passes(&self) -> String {
+        let target = Vulkan::target().unwrap_or_default();
+        format!(
+            "gpu-launch-sink-index-computations,gpu-kernel-outlining,{}\
+             gpu.module(convert-linalg-to-loops,terrace-emulate-small-floats,convert-complex-to-standard,\
+             terrace-approximate-math{{fma=false}},terrace-unroll-vectors,convert-math-to-funcs,inline,symbol-dce,\
+             expand-strided-metadata,lower-affine{}),\
+             terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} subgroup-size={} shared-bytes={}}},\
+             spirv-lower-abi-attrs,spirv-update-vce,gpu-module-to-binary",
+            if self.merges_kernels { "terrace-merge-gpu-modules," } else { "" },
+            if self.optimize { ",canonicalize,cse" } else { "" },
+            target.spirv_minor,
+            quote(&target.capabilities.join(",")),
+            quote(&target.extensions.join(",")),
+            target.subgroup_size,
+            target.most_shared_bytes,
+        )
+    }
+
     /// Fails at once if the device is not there.
     pub(crate) fn check_device(&self) -> Result<()> {
         match self.device {
             Device::Cuda => Cuda::capability().map(drop).map_err(Diagnostic::new),
+            Device::Vulkan => Vulkan::target().map(drop).map_err(Diagnostic::new),
             Device::Cpu | Device::GpuSim => Ok(()),
         }
     }
@@ -75,7 +100,9 @@ impl CompileOptions {
         }
         let loads = names(lowered).any(|name| name.starts_with("terrace_rt_mgpuModuleLoad"));
         let is_compiled = loads && !terrace_llvm::convert::gpu::has_simulated_kernels(lowered);
-        Ok(Some(if self.device == Device::Cuda || self.device == Device::Cpu && is_compiled {
+        Ok(Some(if self.device == Device::Vulkan {
+            Gpu::new(Vulkan::open().map_err(Diagnostic::new)?)
+        } else if self.device == Device::Cuda || self.device == Device::Cpu && is_compiled {
             Gpu::new(Cuda::open().map_err(Diagnostic::new)?)
         } else {
             Gpu::new(Simulator::new(std::env::var_os("TERRACE_GPU_SIM").is_some_and(|mode| mode == "strict")))
@@ -83,16 +110,39 @@ impl CompileOptions {
     }
 }
 
-/// The PTX of a module whose kernels are compiled.
-pub(crate) fn ptx_of(module: &Body) -> Result<Vec<u8>> {
+/// The PTX or the SPIR-V of a module whose kernels are compiled.
+pub(crate) fn code_of(module: &Body, device: Device) -> Result<Vec<u8>> {
+    let language = if device == Device::Vulkan { "SPIR-V" } else { "PTX" };
+    let is_wanted = |object: &gpu::Object| match device {
+        Device::Vulkan => object.target(module).is::<spirv::TargetEnv>(module),
+        _ => object.format(module) == gpu::CompilationTarget::Assembly,
+    };
     let binaries: Vec<gpu::Binary> = Module::block(module).ops(module).filter_map(|op| op.cast(module)).collect();
     match binaries[..] {
         [] => Err(error!("the program has no kernels")),
-        [only] => match only.selected_object(module).filter(|it| it.format(module) == gpu::CompilationTarget::Assembly)
-        {
+        [only] => match only.selected_object(module).filter(is_wanted) {
             Some(object) => Ok(object.object(module).to_vec()),
-            None => Err(only.error(module, "holds no PTX").help("compile the program with its 'gpu.module' instead")),
+            None => Err(only
+                .error(module, format!("holds no {language}"))
+                .help("compile the program with its 'gpu.module' instead")),
         },
-        [_, second, ..] => Err(second.error(module, "is a second binary, but a file of PTX holds only one")),
+        [_, second, ..] => {
+            Err(second.error(module, format!("is a second binary, but a file of {language} holds only one")))
+        }
+    }
+}
+
+/// The passes that finish the SPIR-V of a module that has some already, or that says which target it is for.
+pub(crate) fn own_spirv_passes(module: &Body) -> Option<&'static str> {
+    let bodies = module.bodies();
+    let names_target = |ir: &&Body| {
+        let listed = ir.root().cast::<gpu::Module>(ir).and_then(|kernels| kernels.targets(ir)).into_iter().flatten();
+        listed.chain(ir.root().attr(ir, spirv::TARGET_ENV)).any(|target| target.is::<spirv::TargetEnv>(ir))
+    };
+    match bodies.iter().find_map(|ir| Some(ir.root().cast::<spirv::Module>(ir)?.vce_triple(ir))) {
+        Some(Some(_)) => Some(""),
+        Some(None) => Some("spirv-lower-abi-attrs,spirv-update-vce"),
+        None => (bodies.iter().any(names_target) && bodies.iter().any(|ir| ir.root().is::<gpu::Module>(ir)))
+            .then_some("terrace-merge-gpu-modules,convert-gpu-to-spirv,spirv-lower-abi-attrs,spirv-update-vce"),
     }
 }

@@ -44,6 +44,8 @@ pub struct CompileOptions {
     pub chip: Option<String>,
     /// The shape of each input, if all calls will have the same. The code may then be made for those alone.
     pub input_shapes: Option<Vec<Vec<usize>>>,
+    /// Whether all kernels must be in one binary, even for a device that compiles them faster apart.
+    pub(crate) merges_kernels: bool,
 }
 
 impl CompileOptions {
@@ -70,6 +72,7 @@ impl Default for CompileOptions {
             device: Device::Cpu,
             chip: None,
             input_shapes: None,
+            merges_kernels: false,
         }
     }
 }
@@ -99,14 +102,30 @@ impl Compiler {
     }
 
     /// The PTX of the kernels that the program would launch on [`Device::Cuda`]. Without an entry, those are all.
-    pub fn compile_to_ptx(&self, mut module: Body, options: &CompileOptions) -> Result<Vec<u8>> {
+    pub fn compile_to_ptx(&self, module: Body, options: &CompileOptions) -> Result<Vec<u8>> {
+        self.compile_kernels(module, options, Device::Cuda)
+    }
+
+    /// The same for [`Device::Vulkan`], as one SPIR-V binary. A module that is SPIR-V already, or names its own
+    /// `#spirv.target_env`, keeps that target and MLIR's way of binding arguments.
+    pub fn compile_to_spirv(&self, mut module: Body, options: &CompileOptions) -> Result<Vec<u8>> {
+        let Some(passes) = device::own_spirv_passes(&module) else {
+            return self.compile_kernels(module, options, Device::Vulkan);
+        };
+        let mut pipeline = options.first.clone();
+        pipeline.append(self.pipeline(passes)?);
+        pipeline.run_with(&mut module, options.for_passes())?;
+        terrace_spirv::binary::serialize(terrace_spirv::binary::only_module(&module)?)
+    }
+
+    fn compile_kernels(&self, mut module: Body, options: &CompileOptions, device: Device) -> Result<Vec<u8>> {
         let entry = match entry_function(&module, options) {
             Err(_) if options.entry.is_none() => None,
             found => Some(found?.1),
         };
-        let options = CompileOptions { device: Device::Cuda, ..options.clone() };
+        let options = CompileOptions { device, merges_kernels: true, ..options.clone() };
         self.pipeline_to_kernels(entry, true, &options)?.run_with(&mut module, options.for_passes())?;
-        device::ptx_of(&module)
+        device::code_of(&module, device)
     }
 
     /// Takes a verified module, in any mix of dialects, to machine code.

@@ -6,6 +6,7 @@
 mod calls;
 mod cuda;
 mod simulator;
+mod vulkan;
 
 use std::ffi::CStr;
 use std::sync::Mutex;
@@ -15,6 +16,7 @@ use foldhash::HashMap;
 pub(crate) use calls::symbols;
 pub use cuda::Cuda;
 pub use simulator::Simulator;
+pub use vulkan::{Vulkan, VulkanTarget};
 
 use crate::CallContext;
 use crate::block::lock;

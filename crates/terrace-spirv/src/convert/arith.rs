@@ -39,8 +39,14 @@ pub(super) const INDEX_PATTERNS: Patterns = conversions![
 ];
 
 fn constant(op: Op, cv: &mut SpirvConverter) -> Result<()> {
-    let (cx, source, ty) = (cv.cx, op.result(cv, 0).ty(cv), result_type(cv, op)?);
-    let value = op.constant_value(cv).ok_or_else(|| error!("it has no value"))?;
+    let (value, source) = (op.constant_value(cv).ok_or_else(|| error!("it has no value"))?, op.result(cv, 0).ty(cv));
+    let constant = constant_for(cv, value, source)?;
+    finish(cv, op, &[constant])
+}
+
+/// Builds a constant of the converted type of `source`.
+pub(super) fn constant_for(cv: &mut SpirvConverter, value: Attr, source: Type) -> Result<Value> {
+    let (cx, ty) = (cv.cx, cv.ty(source)?);
     let target = cv.ty(source.element(cx))?;
     let value = match value.as_dense(cx) {
         None => scalar_value(cx, value, target)?,
@@ -57,8 +63,7 @@ fn constant(op: Op, cv: &mut SpirvConverter) -> Result<()> {
             }
         }
     };
-    let constant = spirv::constant(cv, ty, value);
-    finish(cv, op, &[constant])
+    Ok(spirv::constant(cv, ty, value))
 }
 
 /// A number as it is held in `target`.

@@ -26,7 +26,22 @@ pub(super) struct Buffer {
 
 impl Buffer {
     pub fn of(cx: &Context, target: &Lowering, ty: Type) -> Result<Self> {
-        let class = spaces::class_of(cx, ty, target.is_kernel())?;
+        Self::in_class(cx, target, ty, spaces::class_of(cx, ty, target.is_kernel())?)
+    }
+
+    /// The buffer that a memref is, where it is no view. What a function makes without naming a space is its own.
+    pub fn behind(cv: &SpirvConverter, root: Value) -> Result<Self> {
+        let is_made =
+            |op: Op| op.is::<memref::Alloca>(cv) || op.is::<memref::Alloc>(cv) || op.is::<memref::GetGlobal>(cv);
+        match root.ty(cv) {
+            ty if ty.memory_space(cv).is_none() && root.defining_op(cv).is_some_and(is_made) => {
+                Self::in_class(cv, cv.state, ty, StorageClass::Function)
+            }
+            ty => Self::of(cv, cv.state, ty),
+        }
+    }
+
+    fn in_class(cx: &Context, target: &Lowering, ty: Type, class: StorageClass) -> Result<Self> {
         let (stored, cell) = cell(cx, target, ty.element(cx), class)?;
         let per_cell = if let Stored::Packed(bits) = stored { 32 / u64::from(bits) } else { 1 };
         ensure!(ty.is_ranked(cx) && ty.strided(cx).is_some(), "{} has no strides", ty.show(cx));
@@ -107,6 +122,16 @@ pub(super) fn underlying(ir: &Body, view: Value) -> Value {
     std::iter::successors(Some(view), viewed).last().unwrap_or(view)
 }
 
+/// The pointer to the buffer that a memref is, or is a view of.
+pub(super) fn base(cv: &mut SpirvConverter, view: Value) -> Value {
+    let pointer = cv.operand(underlying(cv, view));
+    // The type of a function's own memory does not say its class, so its pointer may have been cast.
+    let cast = pointer.defined_by::<terrace_ir::builtin::UnrealizedConversionCast>(cv);
+    cast.and_then(|cast| cast.operands(cv).first().copied())
+        .filter(|own| spirv::Pointer.accepts(cv, own.ty(cv)))
+        .unwrap_or(pointer)
+}
+
 /// The offset, the sizes and the strides of a memref, in one list of converted values.
 pub(super) fn metadata(cv: &mut SpirvConverter, view: Value) -> Vec<Option<Mixed>> {
     let ty = view.ty(cv);
@@ -158,13 +183,13 @@ pub(super) struct Place {
 impl Place {
     pub fn of(cv: &mut SpirvConverter, view: Value, indices: &[Value]) -> Result<Self> {
         let (root, element) = (underlying(cv, view), view.ty(cv).element(cv));
-        let Buffer { class, stored, .. } = Buffer::of(cv, cv.state, root.ty(cv))?;
+        let Buffer { class, stored, .. } = Buffer::behind(cv, root)?;
         let (all, rank) = (metadata(cv, view), indices.len());
         let layout = all.iter().take(1).chain(all.iter().skip(1 + rank)).copied().collect::<Option<Vec<Mixed>>>();
         let layout = layout.filter(|layout| !layout.is_empty()).ok_or_else(unknown_layout)?;
         let indices = cv.values(indices);
         let position = linear(cv, layout[0], &indices, &layout[1..]);
-        Ok(Self { base: cv.operand(root), position, class, stored, element, step: layout[rank] })
+        Ok(Self { base: base(cv, root), position, class, stored, element, step: layout[rank] })
     }
 
     /// The element that is `count` further along the last dimension.

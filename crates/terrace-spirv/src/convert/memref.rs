@@ -25,7 +25,7 @@ pub(super) const PATTERNS: Patterns = conversions![
 
 fn allocation(op: Op, cv: &mut SpirvConverter) -> Result<()> {
     let ty = op.result(cv, 0).ty(cv);
-    let Buffer { pointer, class, .. } = Buffer::of(cv, cv.state, ty)?;
+    let Buffer { pointer, class, .. } = Buffer::behind(cv, op.result(cv, 0))?;
     ensure!(ty.has_static_shape(cv), "a kernel's own memory must have a fixed size");
     let variable = allocate(cv, pointer, class)?;
     finish(cv, op, &[variable])
@@ -44,7 +44,7 @@ pub(super) fn allocate(cv: &mut SpirvConverter, pointer: Type, class: StorageCla
 }
 
 fn deallocation(op: Op, cv: &mut SpirvConverter) -> Result<()> {
-    let class = Buffer::of(cv, cv.state, op.operand(cv, 0).ty(cv))?.class;
+    let class = Buffer::behind(cv, memory::underlying(cv, op.operand(cv, 0)))?.class;
     ensure!(
         matches!(class, StorageClass::Function | StorageClass::Private | StorageClass::Workgroup),
         "a kernel cannot free memory of {class}"
@@ -90,10 +90,11 @@ fn atomic(op: memref::AtomicRMW, cv: &mut SpirvConverter) -> Result<()> {
 }
 
 fn copy(op: Op, cv: &mut SpirvConverter) -> Result<()> {
-    let ([source, target], views) = (operands(cv, op), [0, 1].map(|index| op.operand(cv, index)));
+    let views = [0, 1].map(|index| op.operand(cv, index));
+    let [source, target] = views.map(|view| memory::base(cv, view));
     let is_whole = |view: Value| {
+        let is_packed = Buffer::behind(cv, view).is_ok_and(|buffer| matches!(buffer.stored, Stored::Packed(_)));
         let ty = view.ty(cv);
-        let is_packed = Buffer::of(cv, cv.state, ty).is_ok_and(|buffer| matches!(buffer.stored, Stored::Packed(_)));
         memory::underlying(cv, view) == view && ty.has_static_shape(cv) && ty.layout(cv).is_none() && !is_packed
     };
     let is_alike = spirv::pointee(cv, source.ty(cv)) == spirv::pointee(cv, target.ty(cv));
@@ -102,16 +103,41 @@ fn copy(op: Op, cv: &mut SpirvConverter) -> Result<()> {
     finish(cv, op, &[])
 }
 
+/// The patterns for constant tables, whose `memref.global` cannot stay in a `spirv.module`.
+pub(super) const TABLES: Patterns = conversions![memref::Global => table, memref::GetGlobal => copy_of_table];
+
+fn table(op: Op, cv: &mut SpirvConverter) -> Result<()> {
+    finish(cv, op, &[])
+}
+
+fn copy_of_table(op: memref::GetGlobal, cv: &mut SpirvConverter) -> Result<()> {
+    let (cx, buffer) = (cv.cx, Buffer::behind(cv, op.result(cv))?);
+    let global = cv.symbols.get(op.name(cv)).filter(|global| global.attr(cx, "constant").is_some());
+    let values =
+        global.and_then(|global| global.attr(cx, "initial_value")).filter(|values| values.as_dense(cx).is_some());
+    let values = values.filter(|_| buffer.class == StorageClass::Function);
+    let values =
+        values.ok_or_else(|| error!("a kernel can have only constant globals: pass it others as arguments"))?;
+    let (mut table, pointee) = (
+        arith::constant_for(cv, values, values.ty(cx).unwrap_or(Type::NONE))?,
+        spirv::PointerType::wrap(buffer.pointer).pointee(cx),
+    );
+    if pointee != table.ty(cv) {
+        table = spirv::composite_construct(cv, pointee, &[table]);
+    }
+    let variable = allocate(cv, buffer.pointer, buffer.class)?;
+    spirv::Store::build(cv, variable, table);
+    finish(cv, op, &[variable])
+}
+
 fn view(op: Op, cv: &mut SpirvConverter) -> Result<()> {
-    let root = memory::underlying(cv, op.operand(cv, 0));
-    let pointer = cv.operand(root);
+    let pointer = memory::base(cv, op.operand(cv, 0));
     finish(cv, op, &[pointer])
 }
 
 fn extract_metadata(op: Op, cv: &mut SpirvConverter) -> Result<()> {
     let (source, results) = (op.operand(cv, 0), op.results(cv));
-    let root = memory::underlying(cv, source);
-    let mut values = vec![cv.operand(root)];
+    let mut values = vec![memory::base(cv, source)];
     for (number, result) in memory::metadata(cv, source).into_iter().zip(&results[1..]) {
         let number = if result.is_unused(cv) { number.or(Some(0.into())) } else { number };
         values.push(memory::known(cv, number)?);
@@ -152,8 +178,7 @@ fn space_cast(op: Op, cv: &mut SpirvConverter) -> Result<()> {
 }
 
 fn address(op: Op, cv: &mut SpirvConverter) -> Result<()> {
-    let root = memory::underlying(cv, op.operand(cv, 0));
-    let (pointer, ty) = (cv.operand(root), cv.state.index);
+    let (pointer, ty) = (memory::base(cv, op.operand(cv, 0)), cv.state.index);
     let address = spirv::convert_ptr_to_u(cv, ty, pointer);
     finish(cv, op, &[address])
 }

@@ -21,6 +21,7 @@ mod vector;
 mod wide;
 
 pub use gpu::CONVERT_GPU_TO_SPIRV;
+pub(crate) use gpu::{convert_module, nest};
 pub use passes::*;
 pub use spaces::MAP_STORAGE_CLASS;
 

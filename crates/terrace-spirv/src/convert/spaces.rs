@@ -66,9 +66,10 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         options.client_api
     );
     let cx = pass.cx;
-    let is_opencl = crate::passes::target_env(pass)
-        .map_or(options.client_api == "opencl", |env| Allowed::new(cx, env).has(Capability::Kernel));
-    pass.each_body(|pass| retype(cx, pass.ir, is_opencl))
+    pass.each_body(|pass| {
+        let by_target = crate::passes::target_env(pass).map(|env| Allowed::new(cx, env).has(Capability::Kernel));
+        retype(cx, pass.ir, by_target.unwrap_or(options.client_api == "opencl"))
+    })
 }
 
 fn retype(cx: &Context, ir: &mut Body, is_opencl: bool) -> Result<()> {

@@ -138,6 +138,15 @@ pub const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
 /// The attribute of an argument that holds its [`Decoration`].
 pub(crate) const ARGUMENT_DECORATION: &str = "spirv.decoration";
 
+impl Vce {
+    /// The triple that the options of a pass spell.
+    pub(crate) fn named(cx: &Context, version: &str, capabilities: &[String], extensions: &[String]) -> Result<Self> {
+        let capabilities = capabilities.iter().map(|name| case_named(name)).collect::<Result<_>>()?;
+        let extensions = extensions.iter().map(|name| case_named(name)).collect::<Result<_>>()?;
+        Ok(Self::new(cx, case_named(version)?, capabilities, extensions))
+    }
+}
+
 impl TargetEnv {
     /// An unknown device with the least limits that Vulkan allows.
     pub fn of(cx: &Context, triple: Vce) -> Self {

@@ -31,9 +31,7 @@ pass! {
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     let (cx, module) = (pass.cx, gpu::Module::wrap(pass.ir.root()));
     let names = Regex::new(&options.module).map_err(|cause| error!("'module' is no regular expression: {cause}"))?;
-    let capabilities = options.caps.iter().map(|name| case_named(name)).collect::<Result<_>>()?;
-    let extensions = options.exts.iter().map(|name| case_named(name)).collect::<Result<_>>()?;
-    let triple = Vce::new(cx, case_named(&options.ver)?, capabilities, extensions);
+    let triple = Vce::named(cx, &options.ver, &options.caps, &options.exts)?;
     let (api, vendor, device) =
         (case_named(&options.client_api)?, case_named(&options.vendor)?, case_named(&options.device_type)?);
     let env = TargetEnv::new(

@@ -38,11 +38,18 @@ pub struct Compile {
 enum Emit {
     /// The kernels that `run --device cuda` would launch
     Ptx,
+    /// The kernels that `run --device vulkan` would launch, or the file's own spirv.module
+    Spirv,
 }
 
 impl Compile {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
         let chip = match self.target.as_deref() {
+            _ if matches!(self.emit, Emit::Spirv) && (self.target.is_some() || self.cpu.is_some()) => {
+                return Err(Failure::Usage(error!(
+                    "SPIR-V is for this machine's device, or the file's #spirv.target_env"
+                )));
+            }
             None | Some("nvptx64" | "nvptx64-nvidia-cuda") => self.cpu,
             Some(chip) if chip.starts_with("sm_") && self.cpu.is_none() => self.target,
             Some(other) => {
@@ -56,6 +63,7 @@ impl Compile {
         let module = compiler.read(cx, &name, file, &ParseOptions::default())?;
         let contents = match self.emit {
             Emit::Ptx => compiler.compile_to_ptx(module, &options)?,
+            Emit::Spirv => compiler.compile_to_spirv(module, &options)?,
         };
         Ok(files::write(&self.output, &contents, streams)?)
     }

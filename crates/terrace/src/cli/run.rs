@@ -113,7 +113,7 @@ impl Run {
             cpu: self.cpu.clone(),
             backend: self.backend,
             device: self.device,
-            chip: None,
+            ..defaults
         })
     }
 

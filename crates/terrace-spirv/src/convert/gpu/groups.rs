@@ -15,6 +15,7 @@ pub(super) const PATTERNS: Patterns = conversions![
     gpu::Rotate => rotate,
     gpu::SubgroupBroadcast => broadcast,
     gpu::SubgroupReduce => subgroup_reduce,
+    gpu::SubgroupReduce => through_shuffles,
     gpu::AllReduce => group_instruction,
     gpu::AllReduce => through_memory,
 ];
@@ -143,6 +144,23 @@ fn subgroup_reduce(op: gpu::SubgroupReduce, cv: &mut SpirvConverter) -> Result<(
     check_width(cv, cluster)?;
     let is_uniform = op.uniform(cv) && cluster.is_none() && cv.state.allowed.has(Capability::Groups);
     reduce(*op, cv, if is_uniform { "Group" } else { "GroupNonUniform" }, Scope::Subgroup, op.op(cv), cluster)
+}
+
+/// Each lane of a cluster combines its value with that of a partner, twice as far away each time.
+fn through_shuffles(op: gpu::SubgroupReduce, cv: &mut SpirvConverter) -> Result<()> {
+    let size =
+        op.cluster_size(cv).ok_or_else(|| error!("without a cluster, not all lanes need be there to shuffle"))?;
+    let (stride, operation, mut value) = (op.cluster_stride(cv), op.op(cv), op.value(cv));
+    check_width(cv, Some(size.saturating_mul(stride)))?;
+    let lanes = cv.state.allowed.env.limits(cv).subgroup_size(cv);
+    let width = arith::constant_int(cv, Type::I32, lanes);
+    for step in 0..size.max(1).ilog2() {
+        let distance = arith::constant_int(cv, Type::I32, stride << step);
+        let other = gpu::Shuffle::build(cv, value, distance, width, ShuffleMode::Xor).shuffle_result(cv);
+        value = operation.combine(cv, value, other);
+    }
+    cv.replace(*op, &[value]);
+    Ok(())
 }
 
 fn group_instruction(op: gpu::AllReduce, cv: &mut SpirvConverter) -> Result<()> {

@@ -25,21 +25,29 @@ pass! {
 }
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
-    let (cx, inherited) = (pass.cx, crate::passes::target_env(pass));
     for stub in pass.ir.stubs() {
-        let Some(source) = stub.nested(pass.ir).filter(|_| stub.is::<gpu::Module>(pass.ir)) else { continue };
-        let module = gpu::Module::wrap(source.root());
-        let mut named = module.targets(source).into_iter().flatten().chain(module.attr(source, spirv::TARGET_ENV));
-        let own = named.find_map(|target| target.cast::<TargetEnv>(cx));
-        let target = || Lowering::new(cx, own.or(inherited), options.use_64bit_index);
-        let copy = unconverted_copy(cx, source, own, &target()).map_err(|error| stub.blame(pass.ir, error))?;
-        let built = Builder::before(cx, pass.ir, stub).insert_body(copy);
-        pass.inside(built, |pass| pass.each_body(|pass| convert_body(pass, &mut target())))?;
-        if target().is_kernel() || options.nest_in_gpu_module {
-            nest(cx, pass.ir, built, stub, target().is_kernel());
+        if stub.is::<gpu::Module>(pass.ir) {
+            let built = convert_module(pass, stub, options.use_64bit_index)?;
+            let (ir, module) = built.home(pass.ir);
+            let is_opencl = spirv::Module::wrap(module).memory_model(ir) == MemoryModel::OpenCL;
+            if is_opencl || options.nest_in_gpu_module {
+                nest(pass.cx, pass.ir, built, stub, is_opencl);
+            }
         }
     }
     Ok(())
+}
+
+/// Builds the `spirv.module` for a `gpu.module`, before that.
+pub(crate) fn convert_module(pass: &mut PassContext, stub: Op, has_wide_index: bool) -> Result<Op> {
+    let (cx, inherited, (source, module)) = (pass.cx, crate::passes::target_env(pass), stub.home(pass.ir));
+    let targets = gpu::Module::wrap(module).targets(source).into_iter().flatten();
+    let own = targets.chain(module.attr(source, spirv::TARGET_ENV)).find_map(|target| target.cast::<TargetEnv>(cx));
+    let target = || Lowering::new(cx, own.or(inherited), has_wide_index);
+    let copy = unconverted_copy(cx, source, own, &target()).map_err(|error| module.blame(source, error))?;
+    let built = Builder::before(cx, pass.ir, stub).insert_body(copy);
+    pass.inside(built, |pass| pass.each_body(|pass| convert_body(pass, &mut target())))?;
+    Ok(built)
 }
 
 fn unconverted_copy(cx: &Context, source: &Body, env: Option<TargetEnv>, target: &Lowering) -> Result<Body> {
@@ -64,7 +72,9 @@ fn unconverted_copy(cx: &Context, source: &Body, env: Option<TargetEnv>, target:
 }
 
 fn convert_body(pass: &mut PassContext, target: &mut Lowering) -> Result<()> {
-    let lists = [&[kernel::PATTERNS, groups::PATTERNS, matrices::PATTERNS], &passes::all_patterns()[..]].concat();
+    let lists =
+        [&[kernel::PATTERNS, groups::PATTERNS, matrices::PATTERNS, memref::TABLES], &passes::all_patterns()[..]]
+            .concat();
     let is_function = |op: Op, ir: &Body| op.is::<gpu::Func>(ir) || op.is::<Func>(ir);
     let judge = |op: Op, cv: &SpirvConverter| {
         if is_function(op, cv) { terrace_rewrite::Legality::Illegal } else { terrace_rewrite::Legality::Unknown }
@@ -92,9 +102,11 @@ fn earlier_pass(op: Op, ir: &Body) -> Option<&'static str> {
     })
 }
 
-/// Moves the `spirv.module` into the `gpu.module`. For OpenCL, only the signatures of the kernels stay beside it.
-fn nest(cx: &Context, ir: &mut Body, built: Op, stub: Op, empties_kernels: bool) {
+/// Makes the `spirv.module` the one of the `gpu.module`. For OpenCL, only the signatures of the kernels stay beside it.
+pub(crate) fn nest(cx: &Context, ir: &mut Body, built: Op, stub: Op, empties_kernels: bool) {
     let Some((body, ir)) = built.take_nested(ir).zip(stub.nested_mut(ir)) else { return };
+    let earlier: Vec<Op> = ir.stubs().into_iter().filter(|old| old.is::<spirv::Module>(ir)).collect();
+    earlier.into_iter().for_each(|old| old.erase(ir));
     let (start, loc) = (Point::start(ir, gpu::Module::block(ir)), ir.root().loc(ir));
     Builder::new(cx, ir, start, loc).insert_body(body);
     for old in ir.stubs().into_iter().filter(|_| empties_kernels) {
