@@ -1,5 +1,6 @@
 //! The host's ops as calls of the `mgpu*` functions. A token becomes the stream that its work is on.
 
+use super::sparse;
 use crate::convert::descriptor::{advanced, field_positions, index_value, lowered, static_layout, times};
 use crate::convert::elementwise::resize;
 use crate::convert::memref::in_space;
@@ -52,6 +53,10 @@ const PATTERNS: Patterns = conversions![
     gpu::SetDefaultDevice => choose_device,
     LaunchFunc => launch,
     memref::GetGlobal => resident,
+    gpu::CreateDnTensor | gpu::DestroyDnTensor | gpu::DestroySpMat | gpu::SpMatGetSize | gpu::SetCsrPointers => sparse::lower,
+    gpu::CreateCoo | gpu::CreateCooAoS | gpu::CreateCsr | gpu::CreateCsc | gpu::CreateBsr | gpu::Create2To4SpMat => sparse::lower,
+    gpu::SpMVBufferSize | gpu::SpMV | gpu::SpMMBufferSize | gpu::SpMM | gpu::SDDMMBufferSize | gpu::SDDMM => sparse::lower,
+    gpu::SpGEMMCreateDescr | gpu::SpGEMMDestroyDescr | gpu::SpGEMMWorkEstimationOrCompute | gpu::SpGEMMCopy => sparse::lower,
 ];
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
@@ -59,7 +64,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         bare_pointers: options.use_bare_pointers_for_host,
         recoverable_asserts: options.recoverable_asserts,
         address_space: super::address_space,
-        target_type: |cx, ty| ty.is::<AsyncToken>(cx).then(|| Ok(llvm::ptr(cx))),
+        target_type: |cx, ty| (ty.is::<AsyncToken>(cx) || sparse::is_handle(cx, ty)).then(|| Ok(llvm::ptr(cx))),
         kernel_memrefs: match (options.intersperse_sizes_for_kernels, options.use_bare_pointers_for_kernels) {
             (true, _) => KernelMemrefs::PointersAndSizes,
             (_, true) => KernelMemrefs::Pointers,
@@ -103,10 +108,10 @@ fn await_on(cv: &mut LlvmConverter, stream: Value, earlier: &[Value]) {
 }
 
 /// Has `work` build its call on a stream that is past the dependencies of `op`, and replaces that by the results.
-fn on_stream(
+pub(super) fn on_stream<Results: IntoIterator<Item = Value>>(
     op: Op,
     cv: &mut LlvmConverter,
-    work: impl FnOnce(&mut LlvmConverter, Value) -> Result<Option<Value>>,
+    work: impl FnOnce(&mut LlvmConverter, Value) -> Result<Results>,
 ) -> Result<()> {
     let (tokens, is_async) = (op.group(cv, Field::Operand(0)), gpu::token(cv, op).is_some());
     let (streams, pointer) = (cv.values(&tokens), llvm::ptr(cv));
@@ -170,7 +175,7 @@ fn bytes_of(cv: &mut LlvmConverter, ty: Type, count: Mixed) -> Result<Value> {
 }
 
 /// The address and the number of the elements of a memref that has no gaps.
-fn extent(cv: &mut LlvmConverter, buffer: Value) -> Result<(Value, Mixed)> {
+pub(super) fn extent(cv: &mut LlvmConverter, buffer: Value) -> Result<(Value, Mixed)> {
     let (ty, shape) = (buffer.ty(cv), buffer.ty(cv).shape(cv.cx));
     let is_dense = |layout: Strided| {
         let mut dims = layout.strides.iter().zip(Strided::contiguous(shape).strides).zip(shape);
@@ -286,6 +291,6 @@ fn launch(op: LaunchFunc, cv: &mut LlvmConverter) -> Result<()> {
     }
     on_stream(*op, cv, |cv, stream| {
         build(cv, Some(stream));
-        Ok(None)
+        Ok(None::<Value>)
     })
 }

@@ -6,6 +6,7 @@ mod libdevice;
 mod link;
 mod nvvm;
 mod sim;
+mod sparse;
 mod wmma;
 
 pub use host::GPU_TO_LLVM;
