@@ -52,6 +52,16 @@ impl Mixed {
         self.constant(ir).map_or(self, Self::Static)
     }
 
+    /// Whether the two are known to be equal: they are one value, or ask for the same size of the same tensor.
+    pub fn is_same(self, ir: &Body, other: Self) -> bool {
+        let query = |index: Self| {
+            let Self::Dynamic(index) = index else { return None };
+            let dim = index.defined_by::<crate::tensor::Dim>(ir)?;
+            Some((dim.source(ir), dim.index(ir).constant_i64(ir)?))
+        };
+        self == other || query(self).is_some_and(|ours| query(other) == Some(ours))
+    }
+
     pub fn plus(self, b: &mut Builder, other: impl Into<Self>) -> Self {
         match (self.folded(b), other.into().folded(b)) {
             (Self::Static(0), sum) | (sum, Self::Static(0)) => sum,

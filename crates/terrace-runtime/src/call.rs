@@ -1,12 +1,13 @@
 //! Calls an entry: arrays in, arrays out.
 
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::{fmt, thread};
 
 use crate::array::byte_count;
-use crate::block::BlockCache;
+use crate::block::{BlockCache, lock};
 use crate::gpu::{Gpu, GpuCall};
+use crate::laps::{Lap, Stopwatch};
 use crate::memref::{self, Unranked, View};
 use crate::pool::Pool;
 use crate::{Array, ArrayError, CallContext, ElementType, Signature, ValueType, output};
@@ -48,6 +49,7 @@ impl std::error::Error for Failure {}
 pub struct Runtime {
     pub(crate) pool: Pool,
     pub(crate) cache: Arc<BlockCache>,
+    pub(crate) stopwatch: Mutex<Stopwatch>,
 }
 
 impl Runtime {
@@ -56,11 +58,16 @@ impl Runtime {
     /// A runtime that spreads a loop over `threads` threads, counting the caller's. Zero means one for each processor.
     pub fn new(threads: usize) -> Self {
         let threads = NonZero::new(threads).or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        Self { pool: Pool::new(threads.min(Self::MAX_THREADS) - 1), cache: Arc::default() }
+        Self { pool: Pool::new(threads.min(Self::MAX_THREADS) - 1), cache: Arc::default(), stopwatch: Mutex::default() }
     }
 
     pub fn threads(&self) -> usize {
         self.pool.threads()
+    }
+
+    /// The laps that profiled programs have run since this was last asked, by their numbers.
+    pub fn take_laps(&self) -> Vec<Lap> {
+        lock(&self.stopwatch).take()
     }
 
     /// Checks `inputs` against `signature`, and calls `entry` with them.

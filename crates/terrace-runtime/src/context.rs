@@ -114,6 +114,10 @@ unsafe extern "C" fn fail(context: &CallContext, message: *const c_char) {
     context.fail(|| lock(&context.details).iter().enumerate().fold(message, fill));
 }
 
+extern "C" fn lap(context: &CallContext, number: i64) {
+    lock(&context.runtime.stopwatch).lap(number);
+}
+
 extern "C" fn detail(context: &CallContext, value: i64) {
     lock(&context.details).push(value);
 }
@@ -174,6 +178,7 @@ pub(crate) fn symbols() -> Vec<Symbol> {
         ("terrace_rt_free", free as _),
         ("terrace_rt_fail", fail as _),
         ("terrace_rt_detail", detail as _),
+        ("terrace_rt_lap", lap as _),
         ("terrace_rt_parallel", parallel as _),
     ]
 }

@@ -38,6 +38,7 @@ mod context;
 mod element;
 pub mod gpu;
 mod half_floats;
+mod laps;
 mod memref;
 mod output;
 mod pool;
@@ -49,6 +50,7 @@ pub use block::ALIGNMENT;
 pub use call::{Entry, Failure, Runtime};
 pub use context::CallContext;
 pub use element::ElementType;
+pub use laps::Lap;
 pub use output::capture_output;
 pub use signature::{Signature, ValueType};
 

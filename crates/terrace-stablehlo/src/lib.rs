@@ -39,6 +39,6 @@ pub static PLUGIN: Plugin = Plugin {
         "terrace-plain-stablehlo",
         "stablehlo-legalize-quant-to-math",
         "chlo-legalize-to-stablehlo",
-        "stablehlo-legalize-to-linalg{fill-messages}",
+        "stablehlo-legalize-to-linalg{fill-messages tuning=$target}",
     ],
 };

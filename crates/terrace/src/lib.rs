@@ -6,6 +6,7 @@ pub mod cli;
 mod compiler;
 mod device;
 mod pipeline;
+mod profile;
 mod program;
 
 pub use compiler::Compiler;

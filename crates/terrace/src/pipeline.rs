@@ -1,7 +1,7 @@
 //! The automatic pipeline: the passes that take any program to the `llvm` dialect. Between any two of them, the IR is
 //! ordinary MLIR.
 
-use crate::{CompileOptions, Compiler};
+use crate::{CompileOptions, Compiler, Device};
 use terrace_backend::Host;
 use terrace_ir::Result;
 use terrace_rewrite::{Pipeline, quote};
@@ -19,13 +19,23 @@ impl Compiler {
         pipeline.append(options.first.clone());
         let imports: Vec<&str> = self.plugins().iter().flat_map(|plugin| plugin.lowering).copied().collect();
         let (always, optimizing) = (true, options.optimize);
+        let for_cpu = optimizing && options.device == Device::Cpu;
+        let target = if for_cpu {
+            "cpu"
+        } else if optimizing {
+            "gpu"
+        } else {
+            "none"
+        };
         let steps = [
             (always, "symbol-dce"),
             (optimizing, "inline"),
-            (always, &imports.join(",")),
+            (always, &imports.join(",").replace("$target", target)),
             (always, "lower-quant-ops{nearest},terrace-lower-shapes"),
             (always, "terrace-erase-signedness,convert-elementwise-to-linalg,terrace-decompose-linalg"),
-            (optimizing, "inline,cse,terrace-fuse,canonicalize"),
+            (optimizing, "inline"),
+            (for_cpu, "terrace-scalarize,terrace-widen-factors,canonicalize"),
+            (optimizing, "cse,terrace-fuse,canonicalize"),
             (always, "terrace-bufferize,bufferization-lower-deallocations,convert-bufferization-to-memref"),
             (uses_gpu, &options.kernel_passes()),
         ];
@@ -46,10 +56,12 @@ impl Compiler {
         );
         let (always, optimizing) = (true, options.optimize);
         let steps = [
-            (optimizing, &*format!("canonicalize,terrace-tile-contractions{target}")),
+            (optimizing, &*format!("canonicalize,terrace-fuse-products{target},terrace-tile-contractions{target}")),
             (optimizing, &format!("terrace-fuse-rows{target},terrace-vectorize{target}")),
             (always, "convert-linalg-to-loops,terrace-emulate-small-floats"),
-            (optimizing, &format!("terrace-approximate-math{{fma={}}},cse,terrace-outline-kernels", host.has_fma)),
+            (optimizing, &format!("terrace-approximate-math{{fma={}}},cse", host.has_fma)),
+            (optimizing, &format!("terrace-outline-kernels{{places={}}}", options.profile)),
+            (options.profile, "terrace-time-kernels"),
             (always, &format!("terrace-plan-memory{{arena={optimizing}}},symbol-dce")),
             (always, "convert-complex-to-standard,terrace-unroll-vectors,convert-math-to-funcs"),
             (always, "expand-realloc,expand-strided-metadata,lower-affine,convert-scf-to-cf"),

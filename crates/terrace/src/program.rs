@@ -1,5 +1,6 @@
 //! From a module to code that can be called.
 
+use crate::profile::{Kernels, Sources};
 use crate::{Compiler, Device, device};
 use terrace_backend::{Executable, Host};
 use terrace_ir::Visibility;
@@ -40,6 +41,8 @@ pub struct CompileOptions {
     /// By default it is LLVM if that can be loaded, and else Cranelift.
     pub backend: Option<Backend>,
     pub device: Device,
+    /// Time each kernel on the CPU, for [`Program::profile`].
+    pub profile: bool,
     /// The GPU to write PTX for, such as `sm_86`. By default it is this machine's.
     pub chip: Option<String>,
     /// The shape of each input, if all calls will have the same. The code may then be made for those alone.
@@ -70,6 +73,7 @@ impl Default for CompileOptions {
             cpu: None,
             backend: None,
             device: Device::Cpu,
+            profile: false,
             chip: None,
             input_shapes: None,
             merges_kernels: false,
@@ -90,6 +94,7 @@ pub(crate) struct Entry {
 /// Machine code for one entry. Several threads may call it at once.
 pub struct Program {
     executable: Executable,
+    kernels: Kernels,
     entry: Entry,
 }
 
@@ -132,6 +137,7 @@ impl Compiler {
     pub fn compile(&self, mut module: Body, options: &CompileOptions) -> Result<Program> {
         let entry = Entry::of(&module, options)?;
         options.check_device()?;
+        let sources = options.profile.then(|| Sources::of(&module));
         note_input_shapes(&mut module, options)?;
         self.pipeline_for(&module, options)?.run_with(&mut module, options.for_passes())?;
         terrace_ir::verify(&module, &Symbols::default())?;
@@ -140,7 +146,8 @@ impl Compiler {
             Backend::Llvm => compile_with_llvm(&module, backend_options)?,
             Backend::Cranelift => terrace_backend::compile_with_cranelift(&module, backend_options)?,
         };
-        Ok(Program { executable: executable.on(options.open_device(&module)?), entry })
+        let kernels = sources.map(|sources| sources.kernels(&module)).unwrap_or_default();
+        Ok(Program { kernels, executable: executable.on(options.open_device(&module)?), entry })
     }
 }
 
@@ -286,6 +293,11 @@ fn value_type(cx: &Context, ty: Type) -> Result<ValueType> {
 }
 
 impl Program {
+    /// A table of where the time has gone, in the mean, in the `calls` that `runtime` has made since it was last asked.
+    pub fn profile(&self, runtime: &Runtime, calls: u32) -> String {
+        self.kernels.report(&runtime.take_laps(), calls)
+    }
+
     /// Calls the entry. A wrong input, and a check that fails in the program, come back as errors.
     pub fn call(&self, runtime: &Runtime, inputs: &[Array]) -> Result<Vec<Array>> {
         self.executable

@@ -9,7 +9,7 @@ pub use crate::shaped::{dynamic_sizes, size, sizes};
 pub use ops::*;
 
 use crate::mixed::{self, Mixed, Slice};
-use crate::{reshape, shaped};
+use crate::{linalg, reshape, shaped};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
 
@@ -21,8 +21,40 @@ pub fn empty_of(b: &mut Builder, sizes: &[Mixed], element: Type) -> Value {
 
 /// Builds a `tensor.empty` of the type and sizes of a ranked tensor.
 pub fn empty_like(b: &mut Builder, model: Value) -> Value {
-    let (ty, sizes) = (model.ty(b), dynamic_sizes(b, model));
+    let (ty, sizes) = (model.ty(b), traced_sizes(b, model));
+    let open = sizes.into_iter().zip(ty.shape(b.cx)).filter(|(_, declared)| **declared == DYNAMIC);
+    let sizes: Values = open.map(|(size, _)| size.to_value(b)).collect();
     empty(b, ty, &sizes)
+}
+
+/// A size as it was given to the op that made the tensor, so that equal sizes are mostly one value.
+pub fn traced_size(b: &mut Builder, mut tensor: Value, dim: usize) -> Mixed {
+    while tensor.ty(b).shape(b)[dim] == DYNAMIC
+        && let Some(model) = model_of(b, tensor)
+    {
+        tensor = model;
+    }
+    size(b, tensor, dim).folded(b)
+}
+
+pub fn traced_sizes(b: &mut Builder, tensor: Value) -> Vec<Mixed> {
+    (0..tensor.ty(b).rank(b)).map(|dim| traced_size(b, tensor, dim)).collect()
+}
+
+/// The operand that gives a result its sizes.
+fn model_of(ir: &Body, tensor: Value) -> Option<Value> {
+    let op = tensor.defining_op(ir)?;
+    let model = if op.is::<Cast>(ir) || op.is::<terrace_ir::builtin::UnrealizedConversionCast>(ir) {
+        *op.operands(ir).first()?
+    } else if let Some(insert) = op.cast::<InsertSlice>(ir) {
+        insert.dest(ir)
+    } else if linalg::Structured::is(ir, op) {
+        linalg::outputs(ir, op)[op.results(ir).iter().position(|&result| result == tensor)?]
+    } else {
+        return None;
+    };
+    let (from, to) = (model.ty(ir), tensor.ty(ir));
+    (from.is_tensor(ir) && from.is_ranked(ir) && from.rank(ir) == to.rank(ir)).then_some(model)
 }
 
 /// Builds a `tensor.extract_slice` that keeps all dimensions.

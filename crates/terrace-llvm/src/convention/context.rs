@@ -5,11 +5,9 @@ use crate::dialect::{self as llvm, FuncType, ICmpPredicate, Linkage};
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, Rewriter};
 
-/// What `convert-to-llvm{recoverable-asserts}` calls, before it has a context to pass.
-const FAIL: &str = "terrace_rt_fail";
-
-/// What notes a value for that message, which has `{0}`, `{1}` and so on in their places.
-const DETAIL: &str = "terrace_rt_detail";
+/// The functions of the runtime that passes call before there is a context to pass: to fail, to note a value for the
+/// message of that failure, and to time a kernel.
+const WANT_CONTEXT: [&str; 3] = ["terrace_rt_fail", "terrace_rt_detail", "terrace_rt_lap"];
 
 /// Whether `malloc` and `free` can be the runtime's: not if the program defines them, or also uses their kin.
 pub fn owns_heap(cx: &Context, symbols: &Symbols) -> bool {
@@ -24,7 +22,7 @@ pub fn thread_through(pass: &mut PassContext, owns_heap: bool) -> Result<()> {
     let (cx, ir) = (pass.cx, &mut *pass.ir);
     let Some(function) = ir.root().cast::<llvm::Func>(ir) else { return Ok(()) };
     let (entry, old) = (function.region(ir, 0).first_block(ir), function.function_type(ir));
-    if entry.is_none() && ![FAIL, DETAIL].contains(&function.sym_name(ir).text(cx)) {
+    if entry.is_none() && !WANT_CONTEXT.contains(&function.sym_name(ir).text(cx)) {
         return Ok(());
     }
     function.set_function_type(ir, with_context(cx, old));
@@ -92,7 +90,7 @@ fn redirect(rw: &mut Rewriter, call: llvm::Call, context: Value, owns_heap: bool
             call.replace(rw, result.as_slice());
             true
         }
-        Some(name) if !is_defined && ![FAIL, DETAIL].contains(&name) => false,
+        Some(name) if !is_defined && !WANT_CONTEXT.contains(&name) => false,
         Some(name) if call.attr(rw, "terrace.parallel").is_some() => {
             parallel::share(rw, name, &operands);
             call.erase(rw);

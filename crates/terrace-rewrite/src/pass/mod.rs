@@ -37,7 +37,8 @@ pub fn removed(name: &str) -> Option<terrace_ir::Diagnostic> {
 pub struct Plugin {
     pub dialects: &'static [&'static DialectDef],
     pub passes: &'static [&'static PassDef],
-    /// The names of the passes that take its dialects to the core dialects, in order.
+    /// The names of the passes that take its dialects to the core dialects, in order. In their options, `$target` stands for
+    /// what to tune for: `cpu`, `gpu`, or `none` where nothing is optimized.
     pub lowering: &'static [&'static str],
 }
 

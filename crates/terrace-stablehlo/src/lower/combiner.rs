@@ -9,12 +9,14 @@ use terrace_ir::builtin::UnrealizedConversionCast;
 use terrace_ir::prelude::*;
 
 /// A function of tensors of rank 0, ready to be applied to elements.
+#[derive(Clone)]
 pub struct Combiner {
     /// The types of its arguments, as StableHLO has them.
     inputs: Types,
     work: Work,
 }
 
+#[derive(Clone)]
 enum Work {
     /// Scalar arithmetic, with the elements of its constants and of the values that it takes from outside.
     Arithmetic(Block, Mapping),

@@ -18,7 +18,7 @@ fn sum_of_products(b: &mut Builder, op: Op, sizes: &[Mixed], factors: &[(Value, 
     let mut sum = filled(b, sizes, zero);
     let (factors, mut maps): (Vec<Value>, Vec<AffineMap>) = factors.iter().cloned().unzip();
     if !sizes.contains(&ZERO) && !factors.iter().any(|factor| factor.ty(b).shape(b).contains(&0)) {
-        let [add, multiply] = element::add_and_multiply(b, sum_type);
+        let [add, multiply] = ["add", "multiply"].map(|name| element::binary_on(b, name, sum_type));
         maps.push(subscripts(loops, (0..rank).map(dim)));
         let body = |b: &mut Builder, x: &[Value]| {
             let convert = |side: usize| element::convert(b, x[side], operand_element(b, op, side), sum_type);

@@ -1,7 +1,7 @@
 //! `while`, `if` and `case` become scf, and a composite a call.
 
 use super::lists::only_element;
-use super::{Converter, all_conformed, finish, operands_of};
+use super::{Converter, Tuning, all_conformed, element, finish, operands_of};
 use crate::dialect::*;
 use terrace_dialects::{arith, func, scf};
 use terrace_ir::prelude::*;
@@ -37,8 +37,50 @@ fn replace_by(op: Op, cv: &mut Converter, new: Op) -> Result<()> {
     finish(op, cv, &results)
 }
 
+/// A loop of more trips, or with more ops, is not unrolled.
+const MOST_TRIPS: i64 = 8;
+const MOST_OPS: usize = 128;
+
+/// The trips of a short loop of elementwise ops, such as the rounds of a hash, which fuse into one kernel once unrolled.
+fn short_trip_count(ir: &Body, op: While) -> Option<i64> {
+    let number = |value: Value| value.constant(ir)?.as_scalar(ir)?.as_i64(ir);
+    let [test, body] = [op.cond(ir), op.body(ir)].map(|region| region.entry(ir));
+    let compare = test
+        .last_op(ir)?
+        .operand(ir, 0)
+        .defined_by::<Compare>(ir)
+        .filter(|compare| compare.comparison_direction(ir) == Direction::Lt)?;
+    let counter = test.arguments(ir).iter().position(|&argument| argument == compare.lhs(ir))?;
+    let next = body.last_op(ir)?.operand(ir, counter).defined_by::<Add>(ir)?;
+    let is_simple = |inner: Op| {
+        let is_small = inner.result_types(ir).iter().all(|ty| ty.element_count(ir).is_some_and(|count| count <= 16));
+        inner.has(ir, Traits::Pure)
+            && (is_small
+                || element::is_elementwise(ir, inner)
+                || inner.is::<BroadcastInDim>(ir)
+                || inner.is::<Constant>(ir))
+    };
+    let counts = next.lhs(ir) == body.argument(ir, counter)
+        && number(next.rhs(ir)) == Some(1)
+        && number(op.operands(ir)[counter]) == Some(0);
+    let fits = body.ops(ir).count() <= MOST_OPS && body.ops(ir).chain(test.ops(ir)).all(is_simple);
+    number(compare.rhs(ir)).filter(|trips| {
+        counts
+            && fits
+            && (0..=MOST_TRIPS).contains(trips)
+            && op.result_types(ir).iter().all(|ty| ty.has_static_shape(ir))
+            && op.operand_types(ir) == op.result_types(ir)
+    })
+}
+
 /// Each region may know the sizes of what is carried in its own way.
 pub fn while_loop(op: While, cv: &mut Converter) -> Result<()> {
+    if let Some(trips) = short_trip_count(cv, op).filter(|_| cv.state.tuning != Tuning::None) {
+        let (body, initial) = (op.body(cv).entry(cv), Values::from(op.operands(cv)));
+        let results = (0..trips).fold(initial, |carried, _| cv.copy_block_body(body, &carried));
+        cv.replace(*op, &results);
+        return Ok(());
+    }
     let [tested, stepped] = [op.cond(cv), op.body(cv)].map(|region| region.entry(cv).argument_types(cv));
     let (types, initial) = (cv.types(&stepped)?, operands_of(*op, cv));
     let initial = all_conformed(cv, &initial, &tested)?;

@@ -157,7 +157,8 @@ fn dynamic_top_k(op: Op, cv: &mut Converter) -> Result<()> {
     let (count, sizes) = (given_sizes(cv, op, &operands, 1)?[0], sizes(cv, operands[0]));
     let positions = counting(cv, &sizes, Type::I32, rank - 1);
     let is_greater = |b: &mut Builder, x: &[Value]| element::compare(b, Direction::Gt, element, true, x[0], x[1]);
-    let sorted = sort::sorted(cv, &is_greater, &[operands[0], positions], rank - 1)?;
+    let (order, tuning) = (sort::Order { along: rank - 1, needed: count.constant(cv) }, cv.state.tuning);
+    let sorted = order.sorted(cv, &is_greater, &[operands[0], positions], tuning)?;
     let results = leading(cv, &sorted, rank - 1, count)?;
     finish(op, cv, &results)
 }
@@ -184,7 +185,8 @@ fn approximate_top_k(op: CustomCall, cv: &mut Converter) -> Result<()> {
         DYNAMIC => bail!("nothing says how many elements it is to give"),
         size => size.into(),
     };
-    let sorted = sort::sorted(cv, &|b, pairs| comparator.apply(b, pairs, &[])[0], &operands[..count], along)?;
+    let (order, tuning) = (sort::Order { along, needed: wanted.constant(cv) }, cv.state.tuning);
+    let sorted = order.sorted(cv, &|b, pairs| comparator.apply(b, pairs, &[])[0], &operands[..count], tuning)?;
     let results = leading(cv, &sorted, along, wanted)?;
     finish(*op, cv, &results)
 }

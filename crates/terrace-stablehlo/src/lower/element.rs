@@ -85,9 +85,9 @@ pub fn calculate(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
     binary(name, Class::of(b, x.ty(b)))(b, x, y)
 }
 
-/// The sum and the product of two elements of type `element`.
-pub fn add_and_multiply(cx: &Context, element: Type) -> [Binary; 2] {
-    ["add", "multiply"].map(|name| binary(name, Class::of(cx, element)))
+/// The binary op of this name, for elements of type `element`.
+pub fn binary_on(cx: &Context, name: &str, element: Type) -> Binary {
+    binary(name, Class::of(cx, element))
 }
 
 fn unary(name: &str, class: Class) -> Unary {

@@ -2,14 +2,16 @@
 
 use super::combiner::Combiner;
 use super::lists::{as_index, given_sizes, only_element};
-use super::sizes::{self, MISMATCH, ZERO, agreed, common_sizes, fixed, is_same, require_at_most, sizes};
+use super::rows::{count_up, read, write};
+use super::sizes::{self, MISMATCH, ZERO, agreed, common_sizes, fixed, require_at_most, sizes};
 use super::{
-    Converter, converted, dim, finish, generate, loop_indices, operand_element, operands_of, replace_with, subscripts,
+    Converter, Tuning, converted, dim, finish, generate, identity, iterators, loop_indices, operand_element,
+    operands_of, replace_with, subscripts,
 };
 use crate::dialect::*;
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::{Mixed, Slice};
-use terrace_dialects::{scf, tensor};
+use terrace_dialects::{linalg, scf, tensor};
 use terrace_ir::prelude::*;
 
 const TOO_LARGE: &str = "a slice is larger than its operand";
@@ -24,7 +26,7 @@ pub fn clamp(b: &mut Builder, start: Value, room: Mixed) -> Value {
 fn clamped_box(b: &mut Builder, op: Op, operands: &[Value], sizes: Vec<Mixed>) -> Result<Slice> {
     let (whole, first) = (sizes::sizes(b, operands[0]), operands.len() - sizes.len());
     let offset = |dim: usize| {
-        if is_same(b, whole[dim], sizes[dim]) {
+        if whole[dim].is_same(b, sizes[dim]) {
             return Ok(ZERO);
         }
         require_at_most(b, sizes[dim], whole[dim], TOO_LARGE)?;
@@ -173,7 +175,22 @@ pub fn scatter(op: Scatter, cv: &mut Converter) -> Result<()> {
     }
     let may_miss =
         |dim: &usize| route.indexing.index_map.contains(&(*dim as i64)) || !matches!(whole[*dim], Mixed::Static(1..));
-    let results = for_each_position(cv, &update_sizes, &mut Vec::new(), &inputs, &|b, position, current| {
+    // The dimensions of a window that no index moves are updated at once, each with its dimension in the operand.
+    let windowed =
+        route.indexing.window_dims.iter().map(|&dim| dim as usize).zip(route.indexing.windowed_dims(whole.len()));
+    let is_whole = |&(from, to): &(usize, usize)| {
+        !route.indexing.index_map.contains(&(to as i64)) && !matches!(update_sizes[from], Mixed::Static(0 | 1))
+    };
+    let (from, to): (Vec<usize>, Vec<usize>) =
+        windowed.filter(is_whole).filter(|_| cv.state.tuning == Tuning::Cpu).unzip();
+    let (mut steps, extents): (_, Vec<Mixed>) =
+        (update_sizes.clone(), from.iter().map(|&dim| update_sizes[dim]).collect());
+    from.iter().for_each(|&dim| steps[dim] = 1.into());
+    let combine = |b: &mut Builder, old: &[Value], new: &[Value]| {
+        let new = combiner.promote(b, new, &op.updates(b));
+        combiner.apply(b, old, &new)
+    };
+    let results = for_each_position(cv, &steps, &mut Vec::new(), &inputs, &|b, position, current| {
         let start = |number: usize| {
             let number = arith::constant_index(b, number as i64);
             let component = tensor::extract(b, indices, &route.component(position, number));
@@ -187,14 +204,31 @@ pub fn scatter(op: Scatter, cv: &mut Converter) -> Result<()> {
             is_inside = arith::andi(b, is_inside, fits);
         }
         let update = |b: &mut Builder| {
-            let old: Values = current.iter().map(|&tensor| tensor::extract(b, tensor, &target)).collect();
-            let new: Values = updates.iter().map(|&tensor| tensor::extract(b, tensor, position)).collect();
-            let new = combiner.promote(b, &new, &op.updates(b));
-            let combined = combiner.apply(b, &old, &new);
+            if extents.is_empty() {
+                let (old, new) = (read(b, current, &target), read(b, updates, position));
+                let combined = combine(b, &old, &new);
+                return write(b, &combined, current, &target);
+            }
+            let (shape, rank) = (extents.iter().map(|size| size.or_dynamic()).collect::<Vec<_>>(), extents.len());
+            let [source, place] = [(position, &from), (&target[..], &to)].map(|(start, dims)| {
+                let mut window = Slice::new(
+                    start.iter().map(|&index| Mixed::from(index).folded(b)).collect(),
+                    vec![1.into(); start.len()],
+                );
+                dims.iter().zip(&extents).for_each(|(&dim, &size)| window.sizes[dim] = size);
+                window
+            });
+            let [new, old] = [(updates, &source), (current, &place)].map(|(tensors, window)| {
+                tensors.iter().map(|&tensor| tensor::slice_as(b, tensor, window, &shape)).collect::<Values>()
+            });
+            let body = |b: &mut Builder, x: &[Value]| combine(b, &x[count..], &x[..count]);
+            let combined =
+                linalg::build_generic(b, &new, &old, &vec![identity(rank); 2 * count], &iterators(rank, rank), body)
+                    .results(b);
             combined
                 .into_iter()
                 .zip(current)
-                .map(|(element, &tensor)| tensor::insert(b, element, tensor, &target))
+                .map(|(window, &tensor)| tensor::insert_into(b, window, tensor, &place))
                 .collect()
         };
         scf::build_if(b, is_inside, update, |_| current.into()).results(b)
@@ -213,10 +247,13 @@ fn for_each_position(
     step: Step,
 ) -> Values {
     let Some(&size) = shape.get(position.len()) else { return step(b, position, carried) };
-    let [start, end, one] = [ZERO, size, 1.into()].map(|index| index.to_value(b));
+    if size == 1.into() {
+        position.push(arith::constant_index(b, 0));
+        return terrace_ir::with_stack(|| for_each_position(b, shape, position, carried, step));
+    }
     let body = |b: &mut Builder, counter: Value, carried: &[Value]| {
         position.push(counter);
         terrace_ir::with_stack(|| for_each_position(b, shape, position, carried, step))
     };
-    scf::build_for(b, start, end, one, carried, body).results(b)
+    count_up(b, size, carried, body)
 }

@@ -7,8 +7,10 @@ mod combiner;
 mod complex;
 mod contraction;
 mod control;
+mod cumulative;
 mod custom;
 mod element;
+mod extremum;
 mod factorization;
 mod fourier;
 mod indexing;
@@ -22,6 +24,7 @@ mod pooling;
 mod precision;
 mod random;
 mod reduction;
+mod rows;
 mod sizes;
 mod solvers;
 mod sort;
@@ -33,7 +36,19 @@ use terrace_dialects::linalg::{self, IteratorType};
 use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{arith, tensor};
 use terrace_ir::prelude::*;
-use terrace_rewrite::{Conversion, ConversionPattern, PassContext, TypeConverter, conversions, pass};
+use terrace_rewrite::{Conversion, ConversionPattern, PassContext, TypeConverter, choices, conversions, pass};
+
+choices! {
+    /// What to choose algorithms for.
+    pub enum Tuning {
+        /// Each op is lowered as its definition reads.
+        None = "none",
+        /// Sorts, running sums and scatters walk along rows, and short loops are unrolled.
+        Cpu = "cpu",
+        /// No element waits for another where that can be helped.
+        Gpu = "gpu",
+    }
+}
 
 pass! {
     /// Lowers StableHLO and the `check` ops to linalg on tensors, with tensor, arith, math, complex and scf.
@@ -43,6 +58,8 @@ pass! {
     pub static LEGALIZE_TO_LINALG = "stablehlo-legalize-to-linalg" on any, options {
         /// Hand the values for a `@shape_assertion`'s message to terrace's runtime.
         fill_messages: bool,
+        /// What to choose algorithms for.
+        tuning: Tuning = Tuning::None,
     }, run
 }
 
@@ -113,7 +130,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         .illegal(&[&DIALECT, &check::DIALECT, &chlo::DIALECT])
         .hint(|op, ir| (op.def(ir).dialect == &chlo::DIALECT).then_some("chlo-legalize-to-stablehlo"))
         .folding(false)
-        .run(pass, &mut Lowering { fills_messages: options.fill_messages })
+        .run(pass, &mut Lowering { fills_messages: options.fill_messages, tuning: options.tuning })
 }
 
 fn check_supported(ir: &Body, op: Op) -> Result<()> {
@@ -139,6 +156,7 @@ fn check_supported(ir: &Body, op: Op) -> Result<()> {
 
 pub struct Lowering {
     fills_messages: bool,
+    tuning: Tuning,
 }
 
 impl TypeConverter for Lowering {

@@ -1,7 +1,7 @@
 //! The ops that make or move elements in a regular pattern.
 
 use super::lists::{self, amounts, given_sizes};
-use super::sizes::{self, MISMATCH, ZERO, agreed, fixed, is_same, require_at_most, size, sizes};
+use super::sizes::{self, MISMATCH, ZERO, agreed, fixed, require_at_most, size, sizes};
 use super::{
     Converter, dim, element, empty, filled, generate, loop_index, loop_indices, rearrange, replace_with, subscripts,
 };
@@ -110,7 +110,7 @@ pub fn broadcast_in_dim(op: Op, cv: &mut Converter) -> Result<()> {
             }
             if let Mixed::Static(_) = size {
                 agreed(b, *size, wanted, PROBLEM)?;
-            } else if !is_same(b, *size, wanted) {
+            } else if !size.is_same(b, wanted) {
                 // Only the running program knows whether it stretches, which a stride of zero then does.
                 let [fits, is_unit] =
                     [wanted, 1.into()].map(|other| sizes::compare(b, *size, CmpIPredicate::Eq, other));
@@ -190,7 +190,7 @@ fn matching_runs(ir: &Body, shapes: [&[Mixed]; 2]) -> [Vec<Vec<usize>>; 2] {
         };
         match shapes[side][next[side]] {
             Mixed::Static(size) => known[side] = known[side].saturating_mul(size),
-            size => match unknown[1 - side].iter().position(|&other| is_same(ir, size, other)) {
+            size => match unknown[1 - side].iter().position(|&other| size.is_same(ir, other)) {
                 Some(twin) => _ = unknown[1 - side].remove(twin),
                 None => unknown[side].push(size),
             },

@@ -5,7 +5,8 @@ use super::lists::only_element;
 use super::padding::{Padding, Sliding, padded};
 use super::sizes::{ZERO, common_sizes};
 use super::{
-    Converter, converted, dim, filled, finish, identity, iterators, operand_element, operands_of, subscripts, yardstick,
+    Converter, Tuning, converted, cumulative, dim, extremum, filled, finish, identity, iterators, operand_element,
+    operands_of, subscripts, yardstick,
 };
 use crate::dialect::*;
 use terrace_dialects::linalg::{self, IteratorType};
@@ -13,10 +14,11 @@ use terrace_dialects::mixed::Mixed;
 use terrace_ir::prelude::*;
 
 /// The inputs and the initial values that `op` has first, as the types that `combiner` works in.
-struct Reduction {
-    combiner: Combiner,
-    inputs: Values,
-    initial: Values,
+#[derive(Clone)]
+pub struct Reduction {
+    pub combiner: Combiner,
+    pub inputs: Values,
+    pub initial: Values,
 }
 
 impl Reduction {
@@ -30,6 +32,30 @@ impl Reduction {
         let initial: Values = operands[count..2 * count].iter().map(|&init| only_element(cv, init)).collect();
         let originals = op.operands(cv)[count..].to_vec();
         Self { initial: combiner.promote(cv, &initial, &originals), inputs, combiner }
+    }
+
+    /// The loops are those of the result, and then one for each dimension in which the window is wider than one.
+    pub fn in_windows(&self, b: &mut Builder, windows: &[Sliding]) -> Result<Values> {
+        let padding: Vec<Padding> = windows.iter().map(|window| window.padding).collect();
+        let sizes = common_sizes(b, &self.inputs)?;
+        let places: Vec<Mixed> = windows.iter().zip(sizes).map(|(window, size)| window.places(b, size)).collect();
+        let widths: Vec<Mixed> = windows.iter().map(|window| window.size).filter(|&size| size != 1.into()).collect();
+        let (rank, loops) = (windows.len(), windows.len() + widths.len());
+        let mut taps = (rank..).map(dim);
+        let subscript = |(axis, window): (usize, &Sliding)| {
+            let tap = if window.size != 1.into() { taps.next() } else { None };
+            dim(axis) * window.stride + tap.map_or(0.into(), |tap| tap * window.dilation)
+        };
+        let input_map = subscripts(loops, windows.iter().enumerate().map(subscript));
+        let mut inputs = Vec::new();
+        for (&input, &init) in self.inputs.iter().zip(&self.initial) {
+            inputs.push((
+                if places.contains(&ZERO) { input } else { padded(b, input, init, &padding) },
+                input_map.clone(),
+            ));
+        }
+        inputs.push(yardstick(b, &widths, rank, loops));
+        Ok(self.build(b, &inputs, (&places, subscripts(loops, (0..rank).map(dim))), &iterators(rank, loops)))
     }
 
     /// An input beyond one for each result only gives loops their sizes.
@@ -53,6 +79,9 @@ impl Reduction {
 
 /// The loops are in the order of the input's dimensions.
 pub fn reduce(op: Reduce, cv: &mut Converter) -> Result<()> {
+    if let Some(located) = (cv.state.tuning != Tuning::None).then(|| extremum::locate(op, cv)).flatten() {
+        return located;
+    }
     let combiner = Combiner::of(*op, cv)?;
     let reduction = Reduction::new(*op, cv, combiner);
     let sizes = common_sizes(cv, &reduction.inputs)?;
@@ -72,27 +101,8 @@ pub fn reduce_window(op: ReduceWindow, cv: &mut Converter) -> Result<()> {
     reduce_in_windows(*op, cv, combiner, &windows)
 }
 
-/// The loops are those of the result, and then one for each dimension in which the window is wider than one.
 pub fn reduce_in_windows(op: Op, cv: &mut Converter, combiner: Combiner, windows: &[Sliding]) -> Result<()> {
-    let reduction = Reduction::new(op, cv, combiner);
-    let padding: Vec<Padding> = windows.iter().map(|window| window.padding).collect();
-    let sizes = common_sizes(cv, &reduction.inputs)?;
-    let places: Vec<Mixed> = windows.iter().zip(sizes).map(|(window, size)| window.places(cv, size)).collect();
-    let widths: Vec<Mixed> = windows.iter().map(|window| window.size).filter(|&size| size != 1.into()).collect();
-    let (rank, loops) = (windows.len(), windows.len() + widths.len());
-    let mut taps = (rank..).map(dim);
-    let subscript = |(axis, window): (usize, &Sliding)| {
-        let tap = if window.size != 1.into() { taps.next() } else { None };
-        dim(axis) * window.stride + tap.map_or(0.into(), |tap| tap * window.dilation)
-    };
-    let input_map = subscripts(loops, windows.iter().enumerate().map(subscript));
-    let mut inputs = Vec::new();
-    for (&input, &init) in reduction.inputs.iter().zip(&reduction.initial) {
-        inputs
-            .push((if places.contains(&ZERO) { input } else { padded(cv, input, init, &padding) }, input_map.clone()));
-    }
-    inputs.push(yardstick(cv, &widths, rank, loops));
-    let results =
-        reduction.build(cv, &inputs, (&places, subscripts(loops, (0..rank).map(dim))), &iterators(rank, loops));
+    let (reduction, tuning) = (Reduction::new(op, cv, combiner), cv.state.tuning);
+    let results = cumulative::reduce(cv, &reduction, windows, tuning)?;
     finish(op, cv, &results)
 }

@@ -5,54 +5,15 @@
 use super::element::Binary;
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::Mixed;
-use terrace_dialects::{cf, linalg, tensor};
-use terrace_ir::builtin::UnrealizedConversionCast;
+use terrace_dialects::{cf, tensor};
 use terrace_ir::prelude::*;
+
+pub use tensor::{traced_size as size, traced_sizes as sizes};
 
 pub const ZERO: Mixed = Mixed::Static(0);
 
 pub fn fixed(numbers: &[i64]) -> Vec<Mixed> {
     numbers.iter().map(|&number| number.into()).collect()
-}
-
-/// The size as it was given to the op that made the tensor, so that equal sizes are mostly one value.
-pub fn size(b: &mut Builder, mut tensor: Value, dim: usize) -> Mixed {
-    while tensor.ty(b).shape(b)[dim] == DYNAMIC
-        && let Some(model) = model_of(b, tensor)
-    {
-        tensor = model;
-    }
-    tensor::size(b, tensor, dim).folded(b)
-}
-
-pub fn sizes(b: &mut Builder, tensor: Value) -> Vec<Mixed> {
-    (0..tensor.ty(b).rank(b)).map(|dim| size(b, tensor, dim)).collect()
-}
-
-/// The operand that gives a result its sizes.
-fn model_of(ir: &Body, tensor: Value) -> Option<Value> {
-    let op = tensor.defining_op(ir)?;
-    let model = if op.is::<tensor::Cast>(ir) || op.is::<UnrealizedConversionCast>(ir) {
-        *op.operands(ir).first()?
-    } else if let Some(insert) = op.cast::<tensor::InsertSlice>(ir) {
-        insert.dest(ir)
-    } else if op.is::<linalg::Generic>(ir) || op.is::<linalg::Fill>(ir) {
-        linalg::outputs(ir, op)[op.results(ir).iter().position(|&result| result == tensor)?]
-    } else {
-        return None;
-    };
-    let (from, to) = (model.ty(ir), tensor.ty(ir));
-    (from.is_tensor(ir) && from.is_ranked(ir) && from.rank(ir) == to.rank(ir)).then_some(model)
-}
-
-/// Whether two sizes are known to be equal.
-pub fn is_same(ir: &Body, x: Mixed, y: Mixed) -> bool {
-    let query = |size: Mixed| {
-        let Mixed::Dynamic(size) = size else { return None };
-        let dim = size.defined_by::<tensor::Dim>(ir)?;
-        Some((dim.source(ir), dim.index(ir).constant_i64(ir)?))
-    };
-    x == y || query(x).is_some_and(|left| query(y) == Some(left))
 }
 
 fn combine(b: &mut Builder, x: Mixed, y: Mixed, now: fn(i64, i64) -> i64, later: Binary) -> Mixed {
@@ -104,7 +65,7 @@ pub fn compare(b: &mut Builder, x: Mixed, predicate: CmpIPredicate, y: impl Into
 pub fn agreed(b: &mut Builder, x: Mixed, y: Mixed, problem: &str) -> Result<Mixed> {
     if let (Mixed::Static(x), Mixed::Static(y)) = (x, y) {
         ensure!(x == y, "{problem}: {x} is not {y}");
-    } else if !is_same(b, x, y) {
+    } else if !x.is_same(b, y) {
         let holds = compare(b, x, CmpIPredicate::Eq, y);
         cf::Assert::build(b, holds, problem);
     }
@@ -115,7 +76,7 @@ pub fn require_at_most(b: &mut Builder, x: impl Into<Mixed>, y: impl Into<Mixed>
     let (x, y) = (x.into(), y.into());
     if let (Mixed::Static(x), Mixed::Static(y)) = (x, y) {
         ensure!(x <= y, "{problem}: {x} is more than {y}");
-    } else if !is_same(b, x, y) {
+    } else if !x.is_same(b, y) {
         let holds = compare(b, x, CmpIPredicate::Sle, y);
         cf::Assert::build(b, holds, problem);
     }

@@ -2,12 +2,13 @@
 
 use super::complex::conjugate;
 use super::element::{self, calculate};
-use super::sizes::{MISMATCH, ZERO, agreed, sizes};
+use super::rows::count_up;
+use super::sizes::{MISMATCH, agreed, sizes};
 use super::{Converter, generate, identity, loop_index, loop_indices, number, replace_with};
 use crate::dialect::{Cholesky, Transposition, TriangularSolve};
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::Mixed;
-use terrace_dialects::{scf, tensor};
+use terrace_dialects::tensor;
 use terrace_ir::prelude::*;
 
 /// The position of one element of a batch of matrices.
@@ -49,12 +50,11 @@ pub fn repeat(
     tensors: &[Value],
     step: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
 ) -> Values {
-    let [start, end, one] = [ZERO, steps, 1.into()].map(|index| index.to_value(b));
     let body = |b: &mut Builder, number: Value, so_far: &[Value]| {
         let next = step(b, number, so_far);
         next.into_iter().zip(so_far).map(|(next, old)| tensor::cast_to(b, old.ty(b), next)).collect()
     };
-    scf::build_for(b, start, end, one, tensors, body).results(b)
+    count_up(b, steps, tensors, body)
 }
 
 /// Replaces all elements `steps` times over. `element` is also given the step, and the matrices so far.

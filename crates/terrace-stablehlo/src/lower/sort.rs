@@ -1,10 +1,11 @@
-//! `sort`, as a bitonic network. Each of its steps is elementwise, and so runs in vectors and on all threads.
+//! `sort`. Unless it is for a CPU, it is a bitonic network, each of whose steps is elementwise.
 
 use super::combiner::Combiner;
 use super::movement::counting;
+use super::rows::{by_rows, merge_sort, select_first};
 use super::sizes::{self, ZERO, common_sizes};
-use super::{Converter, empty, finish, identity, iterators, loop_indices, operands_of};
-use crate::dialect::Sort;
+use super::{Converter, Tuning, empty, finish, identity, iterators, loop_indices, operands_of};
+use crate::dialect::{Slice, Sort};
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{linalg, math, scf, tensor};
@@ -16,27 +17,57 @@ pub type Comparator<'a> = &'a dyn Fn(&mut Builder, &[Value]) -> Value;
 pub fn sort(op: Sort, cv: &mut Converter) -> Result<()> {
     let (comparator, tensors) = (Combiner::of(*op, cv)?, operands_of(*op, cv));
     let along = op.dimension(cv).rem_euclid(tensors[0].ty(cv).rank(cv) as i64) as usize;
-    let sorted = sorted(cv, &|b, pairs| comparator.apply(b, pairs, &[])[0], &tensors, along)?;
+    let (order, tuning) = (Order { along, needed: needed(cv, op, along) }, cv.state.tuning);
+    let sorted = order.sorted(cv, &|b, pairs| comparator.apply(b, pairs, &[])[0], &tensors, tuning)?;
     finish(*op, cv, &sorted)
 }
 
-pub fn sorted(b: &mut Builder, comparator: Comparator, tensors: &[Value], along: usize) -> Result<Values> {
-    let sizes = common_sizes(b, tensors)?;
-    if sizes[along] == 1.into() || sizes.contains(&ZERO) {
-        return Ok(tensors.into());
+/// How many of the first elements are used, if only slices use any.
+fn needed(ir: &Body, op: Sort, along: usize) -> Option<i64> {
+    let users = op.results(ir).into_iter().flat_map(|result| result.users(ir));
+    users
+        .map(|user| Some(user.cast::<Slice>(ir)?.limit_indices(ir)[along]))
+        .try_fold(0, |most, limit| Some(limit?.max(most)))
+}
+
+/// To keep more than this many in order as they come takes longer than to sort them all, if they come the wrong way round.
+const MOST_SELECTED: i64 = 64;
+
+pub struct Order {
+    pub along: usize,
+    /// The elements after so many may be left as anything.
+    pub needed: Option<i64>,
+}
+
+impl Order {
+    pub fn sorted(&self, b: &mut Builder, comparator: Comparator, tensors: &[Value], tuning: Tuning) -> Result<Values> {
+        let sizes = common_sizes(b, tensors)?;
+        if sizes[self.along] == 1.into() || sizes.contains(&ZERO) {
+            return Ok(tensors.into());
+        }
+        if tuning != Tuning::Cpu {
+            return Ok(by_network(b, comparator, tensors, &sizes, self.along));
+        }
+        by_rows(b, tensors, self.along, |b, row, outputs| match self.needed {
+            Some(count @ ..=MOST_SELECTED) => select_first(b, comparator, row, outputs, count),
+            _ => merge_sort(b, comparator, row, outputs),
+        })
     }
+}
+
+fn by_network(b: &mut Builder, comparator: Comparator, tensors: &[Value], sizes: &[Mixed], along: usize) -> Values {
     let shape: Vec<i64> = sizes.iter().map(|size| size.or_dynamic()).collect();
     let mut tensors: Values =
         tensors.iter().map(|&tensor| tensor::cast_to(b, tensor.ty(b).with_shape(b, &shape), tensor)).collect();
     // Each element takes its first position along, to break ties by: a network is not stable by itself.
-    tensors.push(counting(b, &sizes, Type::I64, along));
-    let mut sorted = network(b, comparator, &tensors, &sizes, along);
+    tensors.push(counting(b, sizes, Type::I64, along));
+    let mut sorted = network(b, comparator, &tensors, sizes, along);
     sorted.pop();
-    Ok(sorted)
+    sorted
 }
 
 /// How many times a run of one must double to cover `length`.
-fn rounds(b: &mut Builder, length: Mixed) -> Mixed {
+pub fn rounds(b: &mut Builder, length: Mixed) -> Mixed {
     match sizes::greater(b, length, 1).minus(b, 1) {
         Mixed::Static(last) => i64::from(i64::BITS - last.leading_zeros()).into(),
         Mixed::Dynamic(last) => {

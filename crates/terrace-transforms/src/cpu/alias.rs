@@ -1,6 +1,6 @@
 //! Which buffers may share memory, and which ops a kernel may be moved past.
 
-use terrace_dialects::memref;
+use terrace_dialects::{cf, memref};
 use terrace_ir::prelude::*;
 
 /// The memory that a buffer is a view of.
@@ -35,7 +35,7 @@ pub fn may_overlap(ir: &Body, a: Value, b: Value) -> bool {
 /// Whether the op touches no memory that exists before it.
 pub fn is_transparent(ir: &Body, op: Op) -> bool {
     !op.has(ir, Traits::Terminator)
-        && (op.is::<memref::Alloc>(ir) || op.regions(ir).is_empty() && op.has_no_effects(ir))
+        && (op.is::<memref::Alloc>(ir) || op.is::<cf::Assert>(ir) || op.regions(ir).is_empty() && op.has_no_effects(ir))
 }
 
 /// The nearest op in one direction that is not transparent.

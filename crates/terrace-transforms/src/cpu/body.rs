@@ -23,6 +23,8 @@ pub struct Step<'a> {
     pub position: &'a [Mixed],
     pub along: usize,
     pub lanes: Lanes,
+    /// The inputs that are already loaded.
+    pub staged: &'a [(usize, Value)],
 }
 
 impl Step<'_> {
@@ -63,6 +65,9 @@ impl Step<'_> {
     }
 
     fn read(&self, b: &mut Builder, operand: usize) -> Across {
+        if let Some(&(_, vector)) = self.staged.iter().find(|staged| staged.0 == operand) {
+            return Across::Varying(vector);
+        }
         let value = self.nest.operand(b, operand);
         let Some(&flat) = self.memory.get(&value) else { return Across::Same(value) };
         let at = self.nest.address(b, operand, self.position);

@@ -1,5 +1,6 @@
 //! Building loops, and the arithmetic on their counters.
 
+use super::nest::Nest;
 use terrace_dialects::mixed::{self, Mixed};
 use terrace_dialects::{arith, scf};
 use terrace_ir::prelude::*;
@@ -58,26 +59,62 @@ pub fn fixed(sizes: impl IntoIterator<Item = i64>) -> Vec<Mixed> {
 ///
 /// Unless it is tiny or already inside one, that is an `scf.forall`, which `terrace-outline-kernels` will make a function
 /// of. Work that is to stay on one thread gets a forall of one trip.
-pub fn tasks(b: &mut Builder, counts: &[Mixed], steps: f64, mut body: impl FnMut(&mut Builder, &[Mixed])) {
+pub fn tasks(
+    b: &mut Builder,
+    counts: &[Mixed],
+    steps: f64,
+    mut body: impl FnMut(&mut Builder, &[Mixed]),
+) -> Option<Op> {
     let mut in_order = |b: &mut Builder| {
         nested(b, counts, &[], &mut |b, position, _| {
             body(b, position);
             Values::new()
         });
     };
-    let is_nested = b.block().parent(b).is_some_and(|parent| parent.ancestors(b).any(|op| op.is::<scf::Forall>(b)));
-    if is_nested || steps < STEPS_FOR_A_KERNEL {
+    if is_in_task(b) || steps < STEPS_FOR_A_KERNEL {
         in_order(b);
-    } else if steps < STEPS_FOR_THREADS || counts.iter().all(|&count| count == ONE) {
-        scf::build_forall(b, &[1], |b, _| in_order(b));
-    } else {
-        let (numbers, values) = mixed::split(counts);
-        scf::build_dynamic_forall(b, &numbers, &values, |b, counters| {
-            let position =
-                counters.iter().zip(counts).map(|(&counter, &count)| if count == ONE { ZERO } else { counter.into() });
-            body(b, &position.collect::<Vec<_>>());
-        });
+        return None;
     }
+    if steps < STEPS_FOR_THREADS || counts.iter().all(|&count| count == ONE) {
+        return Some(*scf::build_forall(b, &[1], |b, _| in_order(b)));
+    }
+    let (numbers, values) = mixed::split(counts);
+    Some(*scf::build_dynamic_forall(b, &numbers, &values, |b, counters| {
+        let position =
+            counters.iter().zip(counts).map(|(&counter, &count)| if count == ONE { ZERO } else { counter.into() });
+        body(b, &position.collect::<Vec<_>>());
+    }))
+}
+
+pub fn is_in_task(b: &Builder) -> bool {
+    b.block().parent(b).is_some_and(|parent| parent.ancestors(b).any(|op| op.is::<scf::Forall>(b)))
+}
+
+/// A kernel's attribute with its arithmetic ops and the bytes of its operands, for a profile.
+pub const WORK: &str = "terrace.work";
+
+/// Notes on a kernel the work of the nests that it does, if that is static. The `temporaries` never reach memory.
+pub fn note_work<'a>(
+    ir: &mut terrace_ir::Body,
+    kernel: Option<Op>,
+    nests: impl IntoIterator<Item = &'a Nest>,
+    temporaries: &[Value],
+) -> Option<()> {
+    let (mut operations, mut bytes, mut seen) = (0.0, 0, temporaries.to_vec());
+    for nest in nests {
+        let is_arithmetic =
+            |op: &Op| op.has(ir, Traits::Elementwise) && op.result_types(ir).iter().all(|ty| !ty.is_index());
+        operations += nest.iterations() * nest.op.body.ops(ir).filter(is_arithmetic).count() as f64;
+        for &buffer in nest.op.op.operands(ir) {
+            if buffer.ty(ir).is_memref(ir) && !seen.contains(&buffer) {
+                let size = terrace_ir::Dense::element_size(ir, buffer.ty(ir).element(ir))?;
+                bytes = buffer.ty(ir).element_count(ir)?.saturating_mul(size as i64).saturating_add(bytes);
+                seen.push(buffer);
+            }
+        }
+    }
+    let work = I64Array::make(ir, &[operations as i64, bytes]);
+    kernel.map(|kernel| kernel.set_attr(ir, WORK, work))
 }
 
 /// `start + Σ position × strides`.

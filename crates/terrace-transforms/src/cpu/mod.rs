@@ -11,11 +11,15 @@ mod memory;
 mod nest;
 mod outline;
 mod rows;
+mod timing;
+mod transpose;
 mod vectorize;
 
 pub use contraction::TILE_CONTRACTIONS;
 pub(crate) use contraction::{Factor, MultiplyAdd};
 pub use memory::PLAN_MEMORY;
+pub(crate) use nest::typical;
 pub use outline::{OUTLINE_KERNELS, PARALLEL_CALL};
-pub use rows::FUSE_ROWS;
+pub use rows::{FUSE_PRODUCTS, FUSE_ROWS};
+pub use timing::{KERNEL_TABLE, TIME_KERNELS};
 pub use vectorize::{Target, VECTORIZE};

@@ -1,6 +1,6 @@
 //! A linalg op on buffers, as loops that each step through every operand by a fixed stride.
 
-use super::alias::may_overlap;
+use super::alias::{may_overlap, neighbour};
 use super::lanes::{Flat, layout};
 use super::loops;
 use terrace_dialects::linalg::{self, IteratorType, Structured};
@@ -120,6 +120,21 @@ impl Nest {
         self.loops.iter().map(|each| each.size as f64).product()
     }
 
+    /// The op just before, if it only gives a reduction's one output its first value.
+    pub fn fill(&self, ir: &Body) -> Option<Op> {
+        let (&[output], number) = (&self.op.outputs[..], self.op.inputs.len()) else { return None };
+        let fill = neighbour(ir, self.op.op, Op::previous)
+            .filter(|op| op.is::<linalg::Fill>(ir) && op.operand(ir, 1) == output)?;
+        let is_read = self.op.inputs.iter().copied().chain(self.loaded(ir)).any(|input| may_overlap(ir, input, output));
+        let is_covered = self.op.maps[number]
+            .results
+            .iter()
+            .zip(output.ty(ir).shape(ir))
+            .all(|(at, &size)| size == 1 || at.as_dim().is_some());
+        let reduces = self.loops.iter().any(|each| each.is_reduction);
+        (reduces && is_covered && !is_read && fill.operand(ir, 0).ty(ir) == output.ty(ir).element(ir)).then_some(fill)
+    }
+
     /// The buffers that the body loads from by itself.
     pub fn loaded(&self, ir: &Body) -> Vec<Value> {
         self.op.body.ops(ir).filter_map(|op| Some(op.cast::<memref::Load>(ir)?.memref(ir))).collect()
@@ -180,7 +195,7 @@ pub fn merged(loops: &[Loop], may_merge: impl Fn(&Loop) -> bool) -> Vec<Loop> {
     merged
 }
 
-fn typical(size: i64) -> i64 {
+pub fn typical(size: i64) -> i64 {
     if size == DYNAMIC { TYPICAL_SIZE } else { size }
 }
 

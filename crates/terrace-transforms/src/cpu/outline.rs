@@ -17,7 +17,10 @@ pass! {
     ///
     /// A call that covers several trips is marked `terrace.parallel`: it may be cut into calls for parts of the range, which
     /// its first two operands give, and those made at once.
-    pub static OUTLINE_KERNELS = "terrace-outline-kernels" on module, run
+    pub static OUTLINE_KERNELS = "terrace-outline-kernels" on module, options {
+        /// Note on each call the places of the source ops that it comes from, for `terrace-time-kernels`.
+        places: bool,
+    }, run
 }
 
 /// Marks a call whose range may be shared among threads.
@@ -26,7 +29,7 @@ pub const PARALLEL_CALL: &str = "terrace.parallel";
 /// Marks a function that keeps and frees none of the buffers that it is given.
 pub(super) const KERNEL: &str = "terrace.kernel";
 
-fn run(pass: &mut PassContext) -> Result<()> {
+fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     let (cx, symbols) = (pass.cx, &pass.symbols);
     let mut fresh_names =
         (0..).map(|number| Name::new(cx, &format!("kernel_{number}"))).filter(|&name| symbols.get(name).is_none());
@@ -50,6 +53,11 @@ fn run(pass: &mut PassContext) -> Result<()> {
             let range = [loops::ZERO, trips].map(|bound| bound.to_value(b));
             let call = func::Call::build(b, &[], &[&range[..], &captured].concat(), name);
             call.set_attr(b, PARALLEL_CALL, (trips != loops::ONE).then_some(Attr::UNIT));
+            if options.places {
+                let (places, work) = (places(b, *forall), forall.attr(b, loops::WORK));
+                call.set_attr(b, super::timing::PLACES, places);
+                call.set_attr(b, loops::WORK, work);
+            }
             forall.erase(b);
         }
     }
@@ -57,6 +65,16 @@ fn run(pass: &mut PassContext) -> Result<()> {
     let mut b = Builder::new(cx, pass.ir, end, Loc::UNKNOWN);
     kernels.into_iter().for_each(|kernel| _ = b.insert_body(kernel));
     Ok(())
+}
+
+fn places(ir: &Body, kernel: Op) -> Attr {
+    let mut seen = HashSet::default();
+    let locs =
+        kernel.walk(ir).filter(|op| !op.has(ir, Traits::Constant)).map(|op| op.loc(ir)).filter(|&loc| seen.insert(loc));
+    let mut places: Vec<String> = locs.filter_map(|loc| loc.file_position(ir)).collect();
+    places.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    places.dedup();
+    Attr::array(ir, places.iter().map(|place| Attr::string(ir, place)))
 }
 
 /// The counts of a forall that can be outlined. One with effects that are unknown, such as printing, keeps its order.

@@ -1,11 +1,10 @@
-//! Running neighbouring ops a few rows at a time, so that softmax or a layer norm reads memory once.
+//! Running neighbouring ops a few rows at a time, so that softmax, a layer norm or attention reads memory once.
 
-use super::Target;
-use super::alias::{Storage, is_transparent, storage};
-use super::loops;
-use super::nest::Nest;
+use super::alias::{Storage, is_transparent, may_overlap, storage};
+use super::nest::{Nest, typical};
+use super::{MultiplyAdd, Target, loops};
 use terrace_dialects::mixed::{Mixed, Slice};
-use terrace_dialects::{linalg, memref};
+use terrace_dialects::{linalg, memref, tensor};
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, pass};
 
@@ -13,55 +12,147 @@ pass! {
     /// Puts row reductions on buffers and their elementwise neighbours into one `scf.forall` over blocks of rows.
     ///
     /// A buffer that only they use shrinks to one block, which stays in the first cache.
-    pub static FUSE_ROWS = "terrace-fuse-rows" on functions, options Target, run
+    pub static FUSE_ROWS = "terrace-fuse-rows" on functions, options Target, |pass, target| run(pass, target, row_groups)
 }
 
-fn run(pass: &mut PassContext, target: &Target) -> Result<()> {
+pass! {
+    /// Puts two products on buffers and the ops on rows between them into one `scf.forall` over blocks of rows, if what
+    /// passes from one to the other would not fit in the second cache, as the scores of attention do not.
+    pub static FUSE_PRODUCTS = "terrace-fuse-products" on functions, options Target, |pass, target| run(pass, target, product_groups)
+}
+
+/// So many ops already keep their rows from staying in the cache.
+const MOST_MEMBERS: usize = 32;
+
+/// With fewer rows in a block, a product spends its time packing.
+const FEWEST_PRODUCT_ROWS: i64 = 24;
+
+/// A group, and how many steps of its innermost row loop a block takes.
+type Plan = (Group, i64);
+
+fn run(pass: &mut PassContext, target: &Target, plan: fn(&Body, &[Op], &Target) -> Vec<Plan>) -> Result<()> {
     let ir = &*pass.ir;
     let blocks = ir.root().walk(ir).flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
-    for group in blocks.flat_map(|block| groups(ir, block)).collect::<Vec<_>>() {
-        if let (Some(last), Some(tile)) = (group.members.last(), group.tile(target)) {
-            group.build(&mut pass.rewriter(last.nest.op.op), &tile);
-        }
+    let ops = |block: Block| block.ops(ir).filter(|&op| !is_transparent(ir, op)).collect::<Vec<_>>();
+    for (group, tile) in blocks.flat_map(|block| plan(ir, &ops(block), target)).collect::<Vec<_>>() {
+        group.build(&mut pass.rewriter(group.members[group.members.len() - 1].nest.op.op), tile);
     }
     Ok(())
 }
 
-/// An op, and how many of its first loops can be cut into blocks by taking views of its operands.
+/// The ops, with each fill that only starts the op after it left to that op.
+fn with_fills(ir: &Body, ops: &[Op]) -> Vec<(Op, Option<Member>)> {
+    let mut list: Vec<(Op, Option<Member>)> = Vec::new();
+    for &op in ops {
+        let member = Member::of(ir, op);
+        list.pop_if(|last| member.as_ref().is_some_and(|member| member.fill == Some(last.0)));
+        list.push((op, member));
+    }
+    list
+}
+
+fn row_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
+    let mut groups = vec![Group::default()];
+    for (_, member) in with_fills(ir, ops) {
+        let member = member.filter(|member| !member.leading.is_empty());
+        let group = groups.last_mut().expect("there is a group");
+        match member.map(|member| group.join(ir, member, target)) {
+            Some(None) => {}
+            Some(Some(member)) => groups.push(Group::of(ir, member)),
+            None => groups.push(Group::default()),
+        }
+    }
+    let plan = |group: Group| {
+        let has_reduction = group.members.iter().any(|member| member.nest.loops.iter().any(|each| each.is_reduction));
+        let is_fed = group.members.iter().filter(|member| member.nest.loops.len() > group.rows.len()).count() > 1;
+        let l1 = f64::from(target.l1_bytes);
+        let pays = has_reduction && is_fed && group.row_bytes() * group.row_count() >= l1;
+        // A row is mostly read, kept as a temporary, and written.
+        let tile = (pays && group.row_bytes() <= f64::from(target.l2_bytes) / 4.0).then(|| group.tile(l1 / 3.0))?;
+        Some((group, tile))
+    };
+    groups.into_iter().filter_map(plan).collect()
+}
+
+fn product_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
+    let (list, mut plans, mut next) = (with_fills(ir, ops), Vec::new(), 0);
+    while let Some(first) = list.get(next) {
+        next += 1;
+        let Some(mut group) = first.1.clone().filter(|member| member.is_product).map(|member| Group::of(ir, member))
+        else {
+            continue;
+        };
+        for (taken, (op, member)) in list[next..].iter().take(MOST_MEMBERS).enumerate() {
+            let Some(member) = member.clone().filter(|_| !group.is_independent_of(ir, *op)) else {
+                if group.is_independent_of(ir, *op) { continue } else { break }
+            };
+            let is_last = member.is_product;
+            if group.join(ir, member, target).is_some() {
+                break;
+            }
+            if is_last {
+                if let Some(tile) = group.product_tile(ir, target) {
+                    plans.push((group, tile));
+                    next += taken + 1;
+                }
+                break;
+            }
+        }
+    }
+    plans
+}
+
+#[derive(Clone)]
 struct Member {
     nest: Nest,
-    depth: usize,
+    fill: Option<Op>,
+    is_product: bool,
+    /// The op's loops that can be cut into blocks by taking views of its operands, in order.
+    leading: Vec<u32>,
+    /// Its loop for each of the group's rows.
+    rows: Vec<u32>,
 }
 
 impl Member {
     fn of(ir: &Body, op: Op) -> Option<Self> {
         let is_traced = |&operand: &Value| !operand.ty(ir).is_memref(ir) || storage(ir, operand) != Storage::Unknown;
-        let nest = Nest::of(ir, op)
-            .filter(|nest| nest.is_static(ir) && nest.loaded(ir).is_empty() && op.operands(ir).iter().all(is_traced))?;
-        let can_cut = |dim: u32| {
-            let is_counted = nest
-                .op
-                .body
-                .ops(ir)
-                .any(|op| op.cast::<linalg::Index>(ir).is_some_and(|index| index.dim(ir) == dim.into()));
-            !is_counted
-                && nest
-                    .op
-                    .maps
-                    .iter()
-                    .flat_map(|map| &map.results)
-                    .all(|subscript| subscript.as_dim().is_some() || !subscript.uses_dim(dim))
+        let nest =
+            Nest::of(ir, op).filter(|nest| nest.loaded(ir).is_empty() && op.operands(ir).iter().all(is_traced))?;
+        let can_cut = |dim: &u32| {
+            nest.op.maps.iter().flat_map(|map| &map.results).all(|at| at.as_dim().is_some() || !at.uses_dim(*dim))
         };
-        let depth = nest.loops.iter().take_while(|each| !each.is_reduction && can_cut(each.dim as u32)).count();
-        (depth > 0).then_some(Self { nest, depth })
+        let is_product =
+            MultiplyAdd::of(ir, &nest.op).is_some_and(|product| product.0[0].operand != product.0[1].operand);
+        let leading = nest
+            .loops
+            .iter()
+            .take_while(|each| !each.is_reduction)
+            .map(|each| each.dim as u32)
+            .take_while(can_cut)
+            .collect();
+        Some(Self { fill: nest.fill(ir), is_product, leading, rows: Vec::new(), nest })
     }
 
-    /// For each dimension of an operand, which of the first `depth` loops runs along it.
-    fn row_loops(&self, operand: usize, depth: usize) -> Vec<Option<usize>> {
-        let row_loop = |subscript: &AffineExpr| {
-            self.nest.loops[..depth].iter().position(|each| subscript.as_dim() == Some(each.dim as u32))
-        };
-        self.nest.op.maps[operand].results.iter().map(row_loop).collect()
+    fn buffers(&self, ir: &Body) -> Vec<(usize, Value)> {
+        self.nest
+            .op
+            .op
+            .operands(ir)
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, buffer)| buffer.ty(ir).is_memref(ir))
+            .collect()
+    }
+
+    /// For each dimension of an operand, which of the first `depth` rows runs along it.
+    fn row_dims(&self, operand: usize, depth: usize) -> Vec<Option<usize>> {
+        let row = |subscript: &AffineExpr| self.rows[..depth].iter().position(|&dim| subscript.as_dim() == Some(dim));
+        self.nest.op.maps[operand].results.iter().map(row).collect()
+    }
+
+    fn writes(&self, operand: usize) -> bool {
+        self.nest.outputs().contains(&operand)
     }
 }
 
@@ -70,94 +161,146 @@ struct Touch {
     buffer: Value,
     member: usize,
     operand: usize,
-    is_write: bool,
 }
 
 #[derive(Default)]
 struct Group {
     members: Vec<Member>,
-    /// The sizes of the first loops, which all members share.
+    /// The sizes of the loops that all members share.
     rows: Vec<i64>,
     touches: HashMap<Storage, Vec<Touch>>,
 }
 
-/// So many ops already keep their rows from staying in the cache.
-const MOST_MEMBERS: usize = 32;
-
-fn groups(ir: &Body, block: Block) -> Vec<Group> {
-    let (mut finished, mut current) = (Vec::new(), Group::default());
-    for op in block.ops(ir).filter(|&op| !is_transparent(ir, op)) {
-        let member = Member::of(ir, op);
-        let rows = member.as_ref().and_then(|member| current.rows_with(ir, member));
-        if rows.is_none() {
-            finished.push(std::mem::take(&mut current));
-        }
-        if let Some(member) = member {
-            current.rows = rows.unwrap_or_else(|| super::nest::sizes(&member.nest.loops[..member.depth]));
-            current.add(ir, member);
-        }
-    }
-    finished.push(current);
-    finished.retain(|group| group.members.len() > 1);
-    finished
-}
-
 impl Group {
-    /// The rows that the group would have with `member`, if each block of them would depend only on itself.
-    fn rows_with(&self, ir: &Body, member: &Member) -> Option<Vec<i64>> {
-        let depth = self
-            .rows
-            .iter()
-            .zip(&member.nest.loops[..member.depth])
-            .take_while(|(size, each)| **size == each.size)
-            .count();
-        let buffers =
-            member.nest.op.op.operands(ir).iter().enumerate().filter(|(_, buffer)| buffer.ty(ir).is_memref(ir));
-        let is_independent = buffers.into_iter().all(|(operand, &buffer)| {
-            let earlier = self.touches.get(&storage(ir, buffer)).into_iter().flatten();
-            earlier.filter(|touch| touch.is_write || member.nest.outputs().contains(&operand)).all(|touch| {
-                touch.buffer == buffer
-                    && self.members[touch.member].row_loops(touch.operand, depth) == member.row_loops(operand, depth)
-            })
-        });
-        (depth > 0 && is_independent && self.members.len() < MOST_MEMBERS).then(|| self.rows[..depth].to_vec())
+    fn of(ir: &Body, mut first: Member) -> Self {
+        let sizes = first.nest.op.loop_sizes(ir);
+        let mut group =
+            Self { rows: first.leading.iter().map(|&dim| sizes[dim as usize]).collect(), ..Self::default() };
+        first.rows = first.leading.clone();
+        group.add(ir, first);
+        group
     }
 
     fn add(&mut self, ir: &Body, member: Member) {
-        for (operand, &buffer) in
-            member.nest.op.op.operands(ir).iter().enumerate().filter(|(_, buffer)| buffer.ty(ir).is_memref(ir))
-        {
-            let touch = Touch {
+        for (operand, buffer) in member.buffers(ir) {
+            self.touches.entry(storage(ir, buffer)).or_default().push(Touch {
                 buffer,
                 member: self.members.len(),
                 operand,
-                is_write: member.nest.outputs().contains(&operand),
-            };
-            self.touches.entry(storage(ir, buffer)).or_default().push(touch);
+            });
         }
         self.members.push(member);
     }
 
-    /// How many steps of each row loop a block takes, if cutting the group up is worth it.
-    fn tile(&self, target: &Target) -> Option<Vec<i64>> {
-        let has_reduction = self.members.iter().any(|member| member.nest.loops.iter().any(|each| each.is_reduction));
-        let is_fed = self
+    fn touches_of(&self, ir: &Body, buffer: Value) -> impl Iterator<Item = &Touch> {
+        self.touches.get(&storage(ir, buffer)).into_iter().flatten()
+    }
+
+    /// Whether `op` can stay where it is while the members move past it.
+    fn is_independent_of(&self, ir: &Body, op: Op) -> bool {
+        let Some(other) = Nest::of(ir, op) else { return false };
+        let conflicts = |buffer: Value, is_written: bool| {
+            let mut touches = self.touches.values().flatten();
+            touches.any(|touch| {
+                (is_written || self.members[touch.member].writes(touch.operand))
+                    && may_overlap(ir, touch.buffer, buffer)
+            })
+        };
+        !other.op.inputs.iter().copied().chain(other.loaded(ir)).any(|input| conflicts(input, false))
+            && !other.op.outputs.iter().any(|&output| conflicts(output, true))
+    }
+
+    /// The loop of `member` that goes with a row: the one that runs along the same dimension of a buffer, or else the one
+    /// in the same place if it is known to be as long.
+    fn loop_for(&self, ir: &Body, member: &Member, row: usize) -> Option<u32> {
+        let shared = member.buffers(ir).into_iter().find_map(|(operand, buffer)| {
+            let mut touches = self.touches_of(ir, buffer).filter(|touch| touch.buffer == buffer);
+            let dim = touches.find_map(|touch| {
+                self.members[touch.member].row_dims(touch.operand, row + 1).iter().position(|&at| at == Some(row))
+            })?;
+            member.nest.op.maps[operand].results[dim].as_dim()
+        });
+        let is_as_long =
+            |dim: &u32| self.rows[row] != DYNAMIC && member.nest.op.loop_sizes(ir)[*dim as usize] == self.rows[row];
+        let dim = shared.or_else(|| member.leading.get(row).copied().filter(is_as_long))?;
+        let is_placed =
+            if member.is_product { member.leading.contains(&dim) } else { member.leading.get(row) == Some(&dim) };
+        (is_placed && !member.rows.contains(&dim)).then_some(dim)
+    }
+
+    /// Takes `member` in with as many rows as leave each block depending only on itself, or else gives it back.
+    fn join(&mut self, ir: &Body, mut member: Member, target: &Target) -> Option<Member> {
+        while let Some(dim) =
+            (member.rows.len() < self.rows.len()).then(|| self.loop_for(ir, &member, member.rows.len())).flatten()
+        {
+            member.rows.push(dim);
+        }
+        let is_independent = |depth: &usize| {
+            member.buffers(ir).into_iter().all(|(operand, buffer)| {
+                let mut earlier = self
+                    .touches_of(ir, buffer)
+                    .filter(|touch| member.writes(operand) || self.members[touch.member].writes(touch.operand));
+                earlier.all(|touch| {
+                    touch.buffer == buffer
+                        && self.members[touch.member].row_dims(touch.operand, *depth)
+                            == member.row_dims(operand, *depth)
+                })
+            })
+        };
+        let still_fits = |depth: &usize| {
+            let lost: f64 = self.rows[*depth..].iter().map(|&size| typical(size) as f64).product();
+            *depth == self.rows.len() || self.row_bytes() * lost <= f64::from(target.l2_bytes) / 4.0
+        };
+        let depth = (1..=member.rows.len()).rev().find(is_independent).filter(still_fits);
+        let Some(depth) = depth.filter(|_| self.members.len() < MOST_MEMBERS) else { return Some(member) };
+        self.rows.truncate(depth);
+        self.add(ir, member);
+        None
+    }
+
+    fn row_count(&self) -> f64 {
+        self.rows.iter().map(|&size| typical(size) as f64).product()
+    }
+
+    /// About how much memory the busiest member goes through for a row. A product mostly reads what stays in the cache.
+    fn row_bytes(&self) -> f64 {
+        let elements = |member: &Member| {
+            let counted = member.nest.loops.iter().filter(|each| !(member.is_product && each.is_reduction));
+            counted.map(|each| each.size as f64).product::<f64>()
+        };
+        4.0 * self.members.iter().map(elements).fold(0.0, f64::max) / self.row_count()
+    }
+
+    /// The most steps of the innermost row loop that divide it, and take at most `bytes`.
+    fn tile(&self, bytes: f64) -> i64 {
+        let innermost = self.rows[self.rows.len() - 1].max(1);
+        (1..=((bytes / self.row_bytes()) as i64).min(innermost)).rev().find(|size| innermost % size == 0).unwrap_or(1)
+    }
+
+    fn product_tile(&self, ir: &Body, target: &Target) -> Option<i64> {
+        let (l2, depth) = (f64::from(target.l2_bytes), self.rows.len());
+        // What a product does not cut along the innermost rows, it packs again for each block.
+        let is_light = |member: &Member| {
+            member.buffers(ir).into_iter().all(|(operand, buffer)| {
+                let rows = member.row_dims(operand, depth);
+                let uncut = buffer.ty(ir).shape(ir).iter().zip(&rows).filter(|(_, row)| row.is_none());
+                let bytes = 4.0 * uncut.map(|(&size, _)| typical(size) as f64).product::<f64>();
+                rows.contains(&Some(depth - 1))
+                    || bytes <= l2 / 2.0 && buffer.defined_by::<memref::GetGlobal>(ir).is_none()
+            })
+        };
+        let has_reduction = self
             .members
             .iter()
-            .filter(|member| member.nest.op.inputs.len() + member.nest.loops.len() > 1 + self.rows.len())
-            .count()
-            > 1;
-        let iterations = self.members.iter().map(|member| member.nest.iterations()).fold(0.0, f64::max);
-        let row_bytes = 4.0 * iterations / self.rows.iter().map(|&size| size as f64).product::<f64>();
-        let (l1, innermost) = (f64::from(target.l1_bytes), *self.rows.last()?);
-        if !has_reduction || !is_fed || 4.0 * iterations < l1 || row_bytes > f64::from(target.l2_bytes) / 4.0 {
-            return None;
-        }
-        // A row is mostly read, kept as a temporary, and written.
-        let most = ((l1 / 3.0 / row_bytes) as i64).clamp(1, innermost);
-        let mut tile = vec![1; self.rows.len()];
-        tile[self.rows.len() - 1] = (1..=most).rev().find(|size| innermost % size == 0)?;
-        Some(tile)
+            .any(|member| !member.is_product && member.nest.loops.iter().any(|each| each.is_reduction));
+        let pays = has_reduction
+            && self.row_bytes() * self.row_count() > l2
+            && self.members.iter().filter(|member| member.is_product).all(is_light);
+        pays.then(|| self.tile(l2 / 4.0)).filter(|&tile| tile >= FEWEST_PRODUCT_ROWS)
+    }
+
+    fn ops(&self) -> impl Iterator<Item = Op> {
+        self.members.iter().flat_map(|member| member.fill.into_iter().chain([member.nest.op.op]))
     }
 
     /// Whether no op outside the group sees what the buffer holds.
@@ -165,51 +308,71 @@ impl Group {
         let is_fresh = buffer
             .defined_by::<memref::Alloc>(ir)
             .is_some_and(|alloc| alloc.block(ir) == self.members[0].nest.op.op.block(ir));
-        let is_written = self.touches[&storage(ir, buffer)].iter().any(|touch| touch.is_write);
-        is_fresh
-            && is_written
-            && buffer.users(ir).all(|user| self.members.iter().any(|member| member.nest.op.op == user))
+        let is_written = self.touches_of(ir, buffer).any(|touch| self.members[touch.member].writes(touch.operand));
+        is_fresh && is_written && buffer.users(ir).all(|user| self.ops().any(|op| op == user))
     }
 
-    fn build(&self, b: &mut Builder, tile: &[i64]) {
-        let counts = loops::fixed(self.rows.iter().zip(tile).map(|(size, step)| size / step));
-        let temporaries: HashSet<Value> = self
-            .touches
-            .values()
-            .flatten()
-            .map(|touch| touch.buffer)
-            .filter(|&buffer| self.is_temporary(b, buffer))
-            .collect();
-        loops::tasks(b, &counts, self.members.iter().map(|member| member.nest.iterations()).sum(), |b, block| {
-            let starts: Vec<Mixed> = block.iter().zip(tile).map(|(number, &step)| number.times(b, step)).collect();
+    fn build(&self, b: &mut Builder, innermost: i64) {
+        let (depth, first) = (self.rows.len(), &self.members[0]);
+        let (tile, bounds) = ([vec![1; depth - 1], vec![innermost]].concat(), first.nest.op.loop_bounds(b));
+        let count = |row: usize| {
+            if self.rows[row] == DYNAMIC {
+                bounds[first.rows[row] as usize]
+            } else {
+                (self.rows[row] / tile[row]).into()
+            }
+        };
+        let counts: Vec<Mixed> = (0..depth).map(count).collect();
+        let buffers = self.members.iter().flat_map(|member| member.buffers(b)).map(|(_, buffer)| buffer);
+        let temporaries: Vec<Value> = buffers.filter(|&buffer| self.is_temporary(b, buffer)).collect();
+        let steps = self.members.iter().map(|member| member.nest.iterations()).sum();
+        let kernel = loops::tasks(b, &counts, steps, |b, block| {
+            let starts: Vec<Mixed> = block.iter().zip(&tile).map(|(number, &step)| number.times(b, step)).collect();
             let mut views = HashMap::default();
             for member in &self.members {
                 let mut operands = member.nest.op.op.operands(b).to_vec();
-                for (operand, buffer) in operands.iter_mut().enumerate() {
-                    let row_loops = member.row_loops(operand, tile.len());
-                    if row_loops.iter().any(Option::is_some) {
-                        let (whole, shape) = (*buffer, buffer.ty(b).shape(b.cx));
-                        let sizes = row_loops.iter().zip(shape).map(|(row, &size)| row.map_or(size, |row| tile[row]));
-                        let slice = Slice::new(
-                            row_loops.iter().map(|row| row.map_or(0.into(), |row| starts[row])).collect(),
-                            loops::fixed(sizes),
-                        );
-                        *buffer =
-                            *views.entry((whole, row_loops)).or_insert_with(|| match temporaries.contains(&whole) {
-                                true => memref::alloc(b, whole.ty(b).with_shape(b.cx, &slice.shape()), &[], &[]),
-                                false => memref::view_of(b, whole, &slice),
-                            });
+                for (operand, whole) in member.buffers(b) {
+                    let rows = member.row_dims(operand, depth);
+                    if rows.iter().any(Option::is_some) {
+                        let place = |(dim, row): (usize, &Option<usize>)| match *row {
+                            Some(row) => (starts[row], tile[row].into()),
+                            None => (loops::ZERO, tensor::size(b, whole, dim)),
+                        };
+                        let (offsets, sizes) = rows.iter().enumerate().map(place).unzip();
+                        let slice = Slice::new(offsets, sizes);
+                        let is_own = temporaries.contains(&whole) && !slice.shape().contains(&DYNAMIC);
+                        operands[operand] = *views.entry((whole, rows)).or_insert_with(|| match is_own {
+                            true => memref::alloc(b, whole.ty(b).with_shape(b.cx, &slice.shape()), &[], &[]),
+                            false => memref::view_of(b, whole, &slice),
+                        });
                     }
                 }
-                b.copy(member.nest.op.op, &mut Mapping::default()).set_operands(b, &operands);
+                if let Some(fill) = member.fill {
+                    linalg::build_fill(b, fill.operand(b, 0), operands[member.nest.outputs().start]);
+                }
+                let copy = b.copy(member.nest.op.op, &mut Mapping::default());
+                copy.set_operands(b, &operands);
+                count_from(b, copy, &member.rows, &starts);
             }
         });
-        self.members.iter().for_each(|member| member.nest.op.op.erase(b));
-        temporaries
-            .into_iter()
-            .filter_map(|buffer| buffer.defining_op(b))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|alloc| alloc.erase(b));
+        loops::note_work(b, kernel, self.members.iter().map(|member| &member.nest), &temporaries);
+        self.ops().for_each(|op| op.erase(b));
+        for alloc in temporaries.into_iter().filter_map(|buffer| buffer.defining_op(b)).collect::<Vec<_>>() {
+            if !alloc.is_erased(b) && alloc.is_unused(b) {
+                alloc.erase(b);
+            }
+        }
+    }
+}
+
+/// Has the body of `op` see each of the `loops` begin at its start.
+fn count_from(b: &mut Builder, op: Op, loops: &[u32], starts: &[Mixed]) {
+    for index in op.find_all::<linalg::Index>(b) {
+        if let Some((_, start)) = loops.iter().zip(starts).find(|(dim, _)| i64::from(**dim) == index.dim(b)) {
+            let (dim, b) = (index.dim(b), &mut b.at(Point::Before(*index)));
+            let counter = linalg::index(b, dim);
+            let counter = start.plus(b, counter).to_value(b);
+            index.replace(b, &[counter]);
+        }
     }
 }

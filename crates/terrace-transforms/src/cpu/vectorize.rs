@@ -4,6 +4,7 @@ use super::body::Step;
 use super::lanes::Lanes;
 use super::loops::{self, ONE, ZERO, ceil_div};
 use super::nest::{Memory, Nest};
+use super::transpose::Crossing;
 use terrace_dialects::arith::{self, FastMath};
 use terrace_dialects::linalg::{self, IteratorType};
 use terrace_dialects::mixed::Mixed;
@@ -48,17 +49,26 @@ fn run(pass: &mut PassContext, target: &Target) -> Result<()> {
         generalize_copy(copy, rw);
         Ok(())
     })?;
-    for op in pass.ir.root().post_order(pass.ir) {
-        let Some(mut nest) = Nest::of(pass.ir, op).filter(|nest| cheapest_loop(pass.ir, nest, target).is_some()) else {
-            continue;
-        };
+    // From the last, so that a reduction still finds the fill before it.
+    for op in pass.ir.root().post_order(pass.ir).into_iter().rev() {
+        let nest = Some(op).filter(|op| !op.is_erased(pass.ir)).and_then(|op| Nest::of(pass.ir, op));
+        let Some(mut nest) = nest.filter(|nest| cheapest_loop(pass.ir, nest, target).is_some()) else { continue };
         let b = &mut *pass.rewriter(op);
+        let fill = nest.fill(b);
         nest.measure(b);
         nest.merge_loops(b);
         let Some(along) = cheapest_loop(b, &nest, target) else { continue };
         let memory = nest.flatten(b);
-        Vectorized::new(b, &nest, &memory, along, target).build(b);
-        op.erase(b);
+        let steps = nest.iterations() * (body_cost(b, &nest) + nest.starts.len() as f64) / 4.0;
+        let kernel = match Crossing::of(b, &nest, native_lanes(b, &nest, target)) {
+            Some(crossing) => crossing.build(b, &nest, &memory, steps),
+            None => {
+                let start = fill.map(|fill| fill.operand(b, 0));
+                Vectorized { start, ..Vectorized::new(b, &nest, &memory, along, target) }.build(b, steps)
+            }
+        };
+        loops::note_work(b, kernel, [&nest], &[]);
+        fill.into_iter().chain([op]).for_each(|done| done.erase(b));
     }
     Ok(())
 }
@@ -182,13 +192,13 @@ impl<'a> Vectorized<'a> {
             .collect()
     }
 
-    fn build(&self, b: &mut Builder) {
+    fn build(&self, b: &mut Builder, steps: f64) -> Option<Op> {
         let (outer, along) = (self.other_loops(false), &self.nest.loops[self.along]);
         let depth: i64 = self.other_loops(true).into_iter().map(|number| self.nest.loops[number].size).product();
         let block = ceil_div(ELEMENTS_A_TASK, depth * self.width) * self.width;
         let mut counts = self.ends(&outer);
         counts.push(if along.is_reduction { ONE } else { loops::block_count(b, along.end, block) });
-        let steps = self.nest.iterations() * (body_cost(b, self.nest) + self.nest.starts.len() as f64) / 4.0;
+
         loops::tasks(b, &counts, steps, |b, task| {
             let mut position = vec![ZERO; self.nest.loops.len()];
             outer.iter().zip(task).for_each(|(&number, &counter)| position[number] = counter);
@@ -198,7 +208,7 @@ impl<'a> Vectorized<'a> {
                 let bounds = loops::block(b, task[outer.len()], block, along.end);
                 self.row(b, position, bounds);
             }
-        });
+        })
     }
 
     fn ends(&self, numbers: &[usize]) -> Vec<Mixed> {
@@ -272,7 +282,7 @@ impl<'a> Vectorized<'a> {
         reduction.set_fastmath(b, FastMath::REASSOC);
         let output = self.nest.outputs().start;
         let (flat, at) = (self.memory[&self.nest.operand(b, output)], self.nest.address(b, output, &position));
-        let operands = [flat.load_one(b, at), reduction.dest(b)];
+        let operands = [self.start.unwrap_or_else(|| flat.load_one(b, at)), reduction.dest(b)];
         let combined = b.copy(combiner.op, &mut Mapping::new(combiner.op.operands(b), &operands)).result(b, 0);
         flat.store_one(b, combined, at);
     }
@@ -293,6 +303,6 @@ impl<'a> Vectorized<'a> {
     }
 
     fn step<'s>(&'s self, position: &'s [Mixed], lanes: Lanes) -> Step<'s> {
-        Step { nest: self.nest, memory: self.memory, position, along: self.along, lanes }
+        Step { nest: self.nest, memory: self.memory, position, along: self.along, lanes, staged: &[] }
     }
 }

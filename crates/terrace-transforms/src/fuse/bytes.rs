@@ -5,7 +5,7 @@
 //! flip joins the op that makes `a`, and the other terms join the epilogue.
 
 use super::generic::{Access, Loops, accesses};
-use super::{on_static_tensors, replace};
+use super::{on_tensors, replace};
 use crate::cpu::{Factor, MultiplyAdd};
 use terrace_dialects::linalg::{self, IteratorType, Structured};
 use terrace_dialects::{arith, tensor};
@@ -27,7 +27,7 @@ pub fn capture_scalars(op: &Structured, b: &mut Builder) -> Option<Structured> {
         loops.copy_body(b, op, &loops.originals, &elements)
     });
     replace(b, op.op, &results);
-    on_static_tensors(b, results[0].defining_op(b)?)
+    on_tensors(b, results[0].defining_op(b)?)
 }
 
 /// A factor that is bytes, widened to 32 bits, less a constant.
@@ -115,6 +115,7 @@ impl Bytes {
 
 pub fn separate_zero_points(op: &Structured, b: &mut Builder) -> Option<()> {
     let (MultiplyAdd(factors), loops) = (MultiplyAdd::of(b, op)?, Loops::of(b, op));
+    (!op.loop_sizes(b).contains(&DYNAMIC)).then_some(())?;
     let operands = accesses(op.op.operands(b), &op.maps, &loops.originals);
     let (mut a, mut w) = (Bytes::of(b, &factors[0], &operands)?, Bytes::of(b, &factors[1], &operands)?);
     if !w.is_signed || a.is_signed && a.access.0.constant(b).is_some() {

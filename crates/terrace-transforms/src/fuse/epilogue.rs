@@ -1,7 +1,7 @@
 //! Readying a contraction and the elementwise op after it to become one kernel.
 
 use super::generic::{Loops, accesses, position_of};
-use super::{on_static_tensors, replace};
+use super::{on_tensors, replace, typical_count};
 use crate::cpu::MultiplyAdd;
 use terrace_dialects::linalg::{self, IteratorType, Structured};
 use terrace_dialects::tensor;
@@ -14,13 +14,13 @@ pub fn attach(contraction: &Structured, b: &mut Builder) -> Option<()> {
     let start = contraction.outputs[0].defined_by::<linalg::Fill>(b)?.operand(b, 0);
     let (sums, sum_type) = (contraction.op.result(b, 0), contraction.outputs[0].ty(b).element(b));
     let used = sums.single_use(b).filter(|used| used.user(b).block(b) == contraction.op.block(b))?;
-    let (epilogue, operand) = (on_static_tensors(b, used.user(b))?, used.index(b));
+    let (epilogue, operand) = (on_tensors(b, used.user(b))?, used.index(b));
     let (input_count, result_type) = (epilogue.inputs.len(), epilogue.outputs[0].ty(b));
     let is_elementwise = epilogue.outputs.len() == 1
         && operand < input_count
         && !epilogue.iterators.contains(&IteratorType::Reduction)
         && epilogue.body.argument(b, input_count).is_unused(b)
-        && result_type.element_count(b) == sums.ty(b).element_count(b);
+        && typical_count(result_type.shape(b)) == typical_count(sums.ty(b).shape(b));
     if !is_elementwise || start.ty(b) != sum_type {
         return None;
     }
@@ -31,7 +31,9 @@ pub fn attach(contraction: &Structured, b: &mut Builder) -> Option<()> {
     let (_, subscripts) = accesses(&epilogue.outputs, &epilogue.maps[input_count..], &position).pop()?;
 
     b.move_before(epilogue.op);
-    let empty = tensor::empty(b, result_type.with_element(b.cx, sum_type), &[]);
+    let sizes = tensor::traced_sizes(b, epilogue.outputs[0]);
+    let empty = tensor::empty_of(b, &sizes, sum_type);
+    let empty = tensor::cast_to(b, result_type.with_element(b.cx, sum_type), empty);
     let initial = linalg::build_fill(b, start, empty).result(b, 0);
     let sums = loops.build(b, factors, &[(initial, subscripts)], |b, elements| {
         loops.copy_body(b, contraction, &loops.originals, elements)

@@ -12,28 +12,39 @@ pub type Subscripts = Vec<AffineExpr>;
 pub type Access = (Value, Subscripts);
 
 /// The loops of that op. It has none of size one.
+#[derive(Default)]
 pub struct Loops {
     sizes: Vec<i64>,
     iterators: Vec<IteratorType>,
+    /// For each loop, a tensor and its dimension of that size.
+    measures: Vec<(Value, usize)>,
+    /// Whether an input may be longer than a loop that alone runs along it.
+    has_windows: bool,
     /// What stands for each loop of the op that these were taken from.
     pub originals: Subscripts,
 }
 
 impl Loops {
     pub fn of(ir: &Body, op: &Structured) -> Self {
-        Self::new(op.loop_sizes(ir), &op.iterators)
-    }
-
-    fn new(sizes: impl IntoIterator<Item = i64>, iterators: &[IteratorType]) -> Self {
-        let mut loops = Self { sizes: Vec::new(), iterators: Vec::new(), originals: Vec::new() };
-        for (size, &iterator) in sizes.into_iter().zip(iterators) {
-            loops.originals.push(if size == 1 { 0.into() } else { AffineExpr::Dim(loops.sizes.len() as u32) });
-            if size != 1 {
-                loops.sizes.push(size);
-                loops.iterators.push(iterator);
-            }
+        let count = op.iterators.len() as u32;
+        let is_window =
+            |subscript: &AffineExpr| subscript.as_dim().is_none() && (0..count).any(|dim| subscript.uses_dim(dim));
+        let measure = |dim: u32| {
+            let along = |(operand, map): (Value, &AffineMap)| {
+                Some((operand, map.results.iter().position(|at| at.as_dim() == Some(dim))?))
+            };
+            op.operands().find_map(along).expect("a verified loop has its size from an operand")
+        };
+        let measures: Vec<_> = (0..count).map(measure).collect();
+        let has_windows = op.maps.iter().flat_map(|map| &map.results).any(is_window);
+        Self {
+            sizes: op.loop_sizes(ir),
+            iterators: op.iterators.to_vec(),
+            measures,
+            has_windows,
+            originals: Vec::new(),
         }
-        loops
+        .only(|_, _| true)
     }
 
     pub fn count(&self) -> u32 {
@@ -50,14 +61,28 @@ impl Loops {
 
     /// The loops for which `keeps(number, is a reduction)` holds.
     pub fn only(&self, keeps: impl Fn(u32, bool) -> bool) -> Self {
-        let loops = (0..).zip(&self.sizes).zip(&self.iterators);
-        let sizes =
-            loops.map(|((dim, &size), &kind)| if keeps(dim, kind == IteratorType::Reduction) { size } else { 1 });
-        Self::new(sizes, &self.iterators)
+        let mut loops = Self { has_windows: self.has_windows, ..Self::default() };
+        for (dim, (&size, &iterator)) in self.sizes.iter().zip(&self.iterators).enumerate() {
+            let stays = size != 1 && keeps(dim as u32, iterator == IteratorType::Reduction);
+            loops.originals.push(if stays { AffineExpr::Dim(loops.count()) } else { 0.into() });
+            if stays {
+                loops.sizes.push(size);
+                loops.iterators.push(iterator);
+                loops.measures.push(self.measures[dim]);
+            }
+        }
+        loops
     }
 
     pub fn iterations(&self) -> f64 {
-        self.sizes.iter().map(|&size| size as f64).product()
+        super::typical_count(&self.sizes)
+    }
+
+    fn bound(&self, b: &mut Builder, dim: u32) -> Mixed {
+        match (self.sizes[dim as usize], self.measures[dim as usize]) {
+            (DYNAMIC, (tensor, dim)) => tensor::traced_size(b, tensor, dim),
+            (size, _) => size.into(),
+        }
     }
 
     /// `body` is given an element of each input and then of each output.
@@ -77,9 +102,9 @@ impl Loops {
         let unsized_loops: Vec<u32> = (0..self.sizes.len() as u32).filter(|dim| !is_sized(dim)).collect();
         if !unsized_loops.is_empty() {
             // A loop takes its size from an operand, and fusion can take away the one that it had.
-            let shape: Vec<i64> = unsized_loops.iter().map(|&dim| self.sizes[dim as usize]).collect();
+            let sizes: Vec<Mixed> = unsized_loops.iter().map(|&dim| self.bound(b, dim)).collect();
             operands.push((
-                tensor::empty(b, Type::tensor(b.cx, &shape, Type::I8), &[]),
+                tensor::empty_of(b, &sizes, Type::I8),
                 unsized_loops.into_iter().map(AffineExpr::Dim).collect(),
             ));
         }
@@ -98,15 +123,24 @@ impl Loops {
 
     /// A dimension that a loop alone runs along must have that loop's size.
     fn trimmed(&self, b: &mut Builder, input: Value, subscripts: &Subscripts) -> Value {
-        let shape = input.ty(b).shape(b.cx);
-        let needed = subscripts
+        let may_differ =
+            |(subscript, &size): (&AffineExpr, &i64)| match subscript.as_dim().map(|dim| self.sizes[dim as usize]) {
+                Some(needed) if needed == DYNAMIC || size == DYNAMIC => self.has_windows,
+                needed => needed.is_some_and(|needed| needed != size),
+            };
+        if !subscripts.iter().zip(input.ty(b).shape(b.cx)).any(may_differ) {
+            return input;
+        }
+        let whole = tensor::traced_sizes(b, input);
+        let needed: Vec<Mixed> = subscripts
             .iter()
-            .zip(shape)
-            .map(|(subscript, &size)| subscript.as_dim().map_or(size, |dim| self.sizes[dim as usize]));
-        if needed.clone().eq(shape.iter().copied()) {
+            .zip(&whole)
+            .map(|(subscript, &size)| subscript.as_dim().map_or(size, |dim| self.bound(b, dim)))
+            .collect();
+        if needed.iter().zip(whole).all(|(needed, size)| needed.is_same(b, size)) {
             input
         } else {
-            tensor::slice(b, input, &Slice::at_origin(needed.map(Mixed::from).collect()))
+            tensor::slice(b, input, &Slice::at_origin(needed))
         }
     }
 

@@ -1,7 +1,7 @@
 //! Computing an op's inputs inside its body.
 
 use super::generic::{Access, Loops, Subscripts, accesses, position_of};
-use super::{on_static_tensors, replace};
+use super::{on_tensors, replace, typical_count};
 use crate::cpu::MultiplyAdd;
 use std::collections::BTreeMap;
 use terrace_dialects::linalg::{IteratorType, Structured};
@@ -39,10 +39,10 @@ impl Producer {
             let sizes = |ty: Type| ty.shape(ir).iter().filter(|&&size| size != 1);
             return sizes(ty).eq(sizes(op.operand(ir, 0).ty(ir))).then(|| Self::View(op.operand(ir, 0)));
         }
-        let map = on_static_tensors(ir, op)
+        let map = on_tensors(ir, op)
             .filter(|map| map.outputs.len() == 1 && !map.iterators.contains(&IteratorType::Reduction))?;
         let is_overwritten = map.body.argument(ir, map.inputs.len()).is_unused(ir);
-        let is_covered = map.loop_sizes(ir).into_iter().try_fold(1, i64::checked_mul) == ty.element_count(ir);
+        let is_covered = typical_count(&map.loop_sizes(ir)) == typical_count(ty.shape(ir));
         (is_overwritten && is_covered).then_some(Self::Map(map))
     }
 
@@ -146,7 +146,7 @@ impl Group<'_> {
         while let Some((_, (value, demand))) = self.pending.pop_last() {
             let vanishes = value.uses(ir).nth(demand.vanishing_uses).is_none();
             let is_worth_it = |producer: &Producer| {
-                let stored = value.ty(ir).element_count(ir).unwrap_or(0) as f64;
+                let stored = typical_count(value.ty(ir).shape(ir));
                 let repeated = loops.iterations() * demand.subscripts.len() as f64 - stored;
                 let is_cheaper =
                     repeated <= 0.0 || repeated * producer.cost(ir).max(1) as f64 <= stored * COST_OF_STORING;

@@ -45,6 +45,9 @@ pub struct Run {
     /// Call the entry N more times, and end with a line of timings
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     bench: Option<u32>,
+    /// Print the time and the speed of each kernel, with its source ops, to standard error
+    #[arg(long)]
+    profile: bool,
     /// Run nothing, and print the passes that take the file to the llvm dialect
     #[arg(long)]
     print_pipeline: bool,
@@ -88,7 +91,14 @@ impl Run {
 
         let runtime = Runtime::new(options.threads);
         let results = program.call(&runtime, &inputs)?;
+        if self.bench.is_some() {
+            // The first call pays for fresh memory.
+            runtime.take_laps();
+        }
         let median = self.bench.map(|calls| median_time(&program, &runtime, &inputs, calls)).transpose()?;
+        if self.profile {
+            _ = write!(streams.errors, "{}", program.profile(&runtime, self.bench.unwrap_or(1)));
+        }
         self.save(&results)?;
         let mut report = match &self.entry_point_result {
             Some(ty) => as_runner_prints(ty, &results)?,
@@ -113,6 +123,7 @@ impl Run {
             cpu: self.cpu.clone(),
             backend: self.backend,
             device: self.device,
+            profile: self.profile,
             ..defaults
         })
     }

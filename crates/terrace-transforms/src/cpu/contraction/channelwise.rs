@@ -8,7 +8,7 @@ use crate::cpu::vectorize::Vectorized;
 use terrace_ir::prelude::*;
 
 /// Sums all channels of one pixel, and runs the epilogue on them at once.
-pub fn build(b: &mut Builder, product: &Product, start: Option<Value>, epilogue: &Nest, target: &Target) {
+pub fn build(b: &mut Builder, product: &Product, start: Option<Value>, epilogue: &Nest, target: &Target) -> Option<Op> {
     let nest = &product.nest;
     let number_of = |dim: usize| nest.loops.iter().position(|each| each.dim == dim).expect("it is one of the nest's");
     let (memory, epilogue_memory) = (nest.flatten(b), epilogue.flatten(b));
@@ -20,5 +20,5 @@ pub fn build(b: &mut Builder, product: &Product, start: Option<Value>, epilogue:
         product.outer.iter().zip(pixel).for_each(|(each, &counter)| position[number_of(each.dim)] = counter);
         sums.row(b, position, [ZERO, product.n.end]);
         finish.row(b, [pixel, &[ZERO]].concat(), [ZERO, product.n.end]);
-    });
+    })
 }

@@ -8,15 +8,17 @@
 mod channelwise;
 mod constant;
 mod kernel;
+mod panels;
 mod quads;
 mod tiles;
 
 use super::Target;
 use super::alias::{may_overlap, neighbour};
 use super::lanes::Lanes;
+use super::loops;
 use super::nest::{Loop, Nest, merged};
 use quads::Quads;
-use terrace_dialects::linalg::{self, IteratorType, Structured};
+use terrace_dialects::linalg::{IteratorType, Structured};
 use terrace_dialects::{arith, memref};
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, pass};
@@ -37,19 +39,26 @@ fn run(pass: &mut PassContext, target: &Target) -> Result<()> {
         let rw = &mut pass.rewriter(op);
         nest.measure(rw);
         let Some(product) = Product::of(rw, nest, target) else { continue };
-        let (fill, epilogue) = (product.fill(rw), product.epilogue(rw));
+        let (fill, mut epilogue) = (product.nest.fill(rw), product.epilogue(rw));
         let last = epilogue.as_ref().map_or(op, |epilogue| epilogue.op.op);
         rw.point = Point::Before(last);
+        epilogue.iter_mut().for_each(|epilogue| epilogue.measure(rw));
         let start = fill.map(|fill| fill.operand(rw, 0));
-        if product.is_channelwise() {
+        let kernel = if product.is_channelwise() {
             // Without an epilogue, ordinary vector loops do the same.
             let Some(epilogue) = &epilogue else { continue };
-            channelwise::build(rw, &product, start, epilogue, target);
+            channelwise::build(rw, &product, start, epilogue, target)
         } else {
-            let tiles = tiles::Tiles::choose(rw, &product, target);
-            let packed = constant::pack(rw, &product, &tiles);
-            kernel::build(rw, &product, &tiles, packed, start, epilogue.as_ref(), target);
-        }
+            let threads = if loops::is_in_task(rw) { 1 } else { target.threads.into() };
+            let mut tiles = tiles::Tiles::choose(rw, &product, target, threads);
+            let packed =
+                constant::pack(rw, &product, &tiles).or_else(|| panels::pack_before_loop(rw, &product, &tiles));
+            if packed.is_none() {
+                tiles.read_in_place_if_better(rw, &product, target, threads);
+            }
+            kernel::build(rw, &product, &tiles, packed, start, epilogue.as_ref(), target)
+        };
+        loops::note_work(rw, kernel, [&product.nest].into_iter().chain(&epilogue), &[]);
         fill.into_iter().chain([op]).chain(epilogue.map(|_| last)).for_each(|done| done.erase(rw));
     }
     Ok(())
@@ -142,8 +151,8 @@ struct Product {
 }
 
 impl Product {
-    /// `None` also where one factor is only a vector, which ordinary vector loops do as fast as memory allows, unless
-    /// the other is constant bytes.
+    /// `None` also where a vector meets the rows of a matrix, which ordinary vector loops do as fast as memory allows,
+    /// unless those are constant bytes.
     fn of(ir: &Body, nest: Nest, target: &Target) -> Option<Self> {
         let (MultiplyAdd([mut a, mut b]), c) = (MultiplyAdd::of(ir, &nest.op)?, nest.outputs().start);
         let (mut k, mut parallel): (Vec<Loop>, Vec<Loop>) =
@@ -168,7 +177,7 @@ impl Product {
         if let Some(quads) = &quads {
             *k.last_mut()? = quads.steps();
         }
-        let has_rows = !m.is_empty() || quads.is_some() && is_constant;
+        let has_rows = !m.is_empty() || if quads.is_some() { is_constant } else { n.strides[b.operand] == 1 };
         let fits = n.strides[a.operand] == 0 && n.strides[b.operand] != 0 && has_rows && is_bounded && !is_in_place;
         fits.then_some(Self { nest, a, b, c, outer, m, n, k, quads })
     }
@@ -191,35 +200,14 @@ impl Product {
         self.nest.op.body.argument(ir, self.c).ty(ir)
     }
 
-    fn covers_output(&self, ir: &Body) -> bool {
-        let written = self.nest.loops.iter().filter(|each| !each.is_reduction).map(|each| each.size).product();
-        self.nest.operand(ir, self.c).ty(ir).element_count(ir) == Some(written)
-    }
-
-    /// The op just before, if it only gives the sums their first value.
-    fn fill(&self, ir: &Body) -> Option<Op> {
-        let fill = neighbour(ir, self.nest.op.op, Op::previous).filter(|op| op.is::<linalg::Fill>(ir))?;
-        let output = self.nest.operand(ir, self.c);
-        let is_read = self.nest.op.inputs.iter().any(|&input| may_overlap(ir, input, output));
-        (fill.operand(ir, 1) == output
-            && fill.operand(ir, 0).ty(ir) == self.element(ir)
-            && self.covers_output(ir)
-            && !is_read)
-            .then_some(fill)
-    }
-
     /// The op just after, if each of its iterations needs only the sum at the same place. Its loops are put in the order of
     /// `outer`, `m` and `n`.
     fn epilogue(&self, ir: &Body) -> Option<Nest> {
-        let next = Nest::of(ir, neighbour(ir, self.nest.op.op, Op::next)?);
-        let mut next = next.filter(|next| next.is_static(ir) && self.nest.is_static(ir))?;
+        let mut next = Nest::of(ir, neighbour(ir, self.nest.op.op, Op::next)?)?;
         let (sums, operands) = (self.nest.operand(ir, self.c), next.op.op.operands(ir));
         let reads = operands.iter().position(|&operand| operand == sums)?;
-        let is_in_step = |operand: usize| {
-            operands[operand] == sums
-                && next.starts[operand] == 0.into()
-                && next.loops.iter().all(|each| each.strides[operand] == each.strides[reads])
-        };
+        let (ours, theirs) = (&self.nest.op.maps[self.c].results, &next.op.maps[reads].results);
+        let is_in_step = |operand: usize| operands[operand] == sums && next.op.maps[operand].results == *theirs;
         let reads_others = (0..operands.len())
             .any(|operand| may_overlap(ir, operands[operand], sums) && !is_in_step(operand))
             || next.loaded(ir).into_iter().any(|loaded| may_overlap(ir, loaded, sums));
@@ -228,10 +216,9 @@ impl Product {
             .outputs
             .iter()
             .any(|&output| self.nest.op.inputs.iter().any(|&input| may_overlap(ir, input, output)));
-        let twin = |ours: &Loop| {
-            next.loops.iter().find(|theirs| {
-                (theirs.size, theirs.strides[reads], theirs.is_reduction) == (ours.size, ours.strides[self.c], false)
-            })
+        let twin = |each: &Loop| {
+            let dim = theirs[ours.iter().position(|at| at.as_dim() == Some(each.dim as u32))?].as_dim()?;
+            next.loops.iter().find(|other| other.dim == dim as usize && !other.is_reduction)
         };
         let loops: Vec<Loop> =
             self.outer.iter().chain(&self.m).chain([&self.n]).map(|ours| twin(ours).cloned()).collect::<Option<_>>()?;

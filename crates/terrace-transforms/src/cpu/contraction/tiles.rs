@@ -14,6 +14,9 @@ const FEWEST_ROWS_A_TASK: i64 = 48;
 /// Several tasks for each thread let the faster ones take over from a slow one.
 const TASKS_A_THREAD: i64 = 4;
 
+/// So many rows of an unpacked `B` are read side by side, which is fewer than a core's prefetcher follows.
+const STREAMS: i64 = 16;
+
 pub struct Tiles {
     /// The elements in a register.
     pub lanes: i64,
@@ -24,11 +27,14 @@ pub struct Tiles {
     pub depth: i64,
     /// What a task covers.
     pub task_panels: i64,
-    pub task_rows: i64,
+    /// How many tasks share the rows.
+    pub row_blocks: i64,
+    /// Whether `B` is read where it lies.
+    pub is_in_place: bool,
 }
 
 impl Tiles {
-    pub fn choose(ir: &Body, product: &Product, target: &Target) -> Self {
+    pub fn choose(ir: &Body, product: &Product, target: &Target, threads: i64) -> Self {
         let bits = product.element(ir).width(ir).unwrap_or(64);
         let (lanes, total_rows) = (target.lanes(bits), product.rows());
         let (rows, vectors) =
@@ -40,18 +46,47 @@ impl Tiles {
         let steps_in_cache = (i64::from(target.l2_bytes) / 2 / step_bytes).max(1);
         let depth = evened(product.k[0].size, (steps_in_cache / panels.min(2)).max(1));
 
-        let outer: i64 = product.outer.iter().map(|each| each.size).product();
-        let threads = i64::from(target.threads);
-        let wanted = ceil_div(if threads > 1 { threads * TASKS_A_THREAD } else { 1 }, outer);
+        let wanted = tasks_wanted(product, threads);
         let task_panels = evened(panels, (steps_in_cache / depth).min(panels / wanted).max(1));
         let row_blocks = ceil_div(wanted, ceil_div(panels, task_panels)).min(total_rows / FEWEST_ROWS_A_TASK).max(1);
-        Self { lanes, rows, vectors, depth, task_panels, task_rows: ceil_div(total_rows, row_blocks * rows) * rows }
+        Self { lanes, rows, vectors, depth, task_panels, row_blocks, is_in_place: false }
+    }
+
+    /// Packing does not pay for a `B` that fits in the first cache, or that few tiles pass over.
+    pub fn read_in_place_if_better(&mut self, ir: &Body, product: &Product, target: &Target, threads: i64) {
+        let bytes = product.n.size
+            * product.k[0].size
+            * product.inner_depth()
+            * i64::from(product.element(ir).width(ir).unwrap_or(64) / 8);
+        let (is_small, is_skinny) = (bytes <= i64::from(target.l1_bytes) / 2, product.rows() <= 2 * self.rows);
+        self.is_in_place = product.n.steps[product.b.operand] == 1.into()
+            && product.quads.is_none()
+            && (is_small && product.b.steps.is_empty() || is_skinny);
+        if self.is_in_place && !is_small {
+            let panels = ceil_div(product.n.size, self.width());
+            self.task_panels =
+                evened(panels, ceil_div(panels, ceil_div(tasks_wanted(product, threads), TASKS_A_THREAD)));
+            if self.task_panels > 1 {
+                self.depth = evened(product.k[0].size, (STREAMS / product.inner_depth()).max(1));
+            }
+        }
+    }
+
+    /// The columns of a task.
+    pub fn task_width(&self) -> i64 {
+        self.task_panels * self.width()
     }
 
     /// The columns of a panel.
     pub fn width(&self) -> i64 {
         self.lanes * self.vectors
     }
+}
+
+/// Into how many tasks to cut each step of the outer loops, of which a dynamic one may run once.
+fn tasks_wanted(product: &Product, threads: i64) -> i64 {
+    let outer = product.outer.iter().filter(|each| each.end == each.size.into()).map(|each| each.size).product();
+    ceil_div(if threads > 1 { threads * TASKS_A_THREAD } else { 1 }, outer)
 }
 
 /// The least size that cuts `total` into no more blocks than `most` does.
