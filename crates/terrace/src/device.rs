@@ -72,7 +72,7 @@ impl CompileOptions {
              gpu.module(convert-linalg-to-loops,terrace-emulate-small-floats,convert-complex-to-standard,\
              terrace-approximate-math{{fma=false}},terrace-unroll-vectors,convert-math-to-funcs,inline,symbol-dce,\
              expand-strided-metadata,lower-affine{}),\
-             terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} subgroup-size={} shared-bytes={}}},\
+             terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} subgroup-size={} shared-bytes={} check-loops={}}},\
              spirv-lower-abi-attrs,spirv-update-vce,gpu-module-to-binary",
             if self.merges_kernels { "terrace-merge-gpu-modules," } else { "" },
             if self.optimize { ",canonicalize,cse" } else { "" },
@@ -81,6 +81,7 @@ impl CompileOptions {
             quote(&target.extensions.join(",")),
             target.subgroup_size,
             target.most_shared_bytes,
+            target.cuts_loops,
         )
     }
 

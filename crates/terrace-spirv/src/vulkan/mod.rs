@@ -1,6 +1,7 @@
 //! `terrace-convert-gpu-to-vulkan`: kernels as the runtime's Vulkan device launches them.
 
 mod arguments;
+mod loops;
 
 use crate::convert::{convert_module, nest};
 use crate::dialect::*;
@@ -26,6 +27,8 @@ pass! {
         subgroup_size: u32 = 32,
         /// The most memory that a workgroup can have.
         shared_bytes: u32 = 16384,
+        /// Have a kernel report a loop that the driver has cut short.
+        check_loops: bool,
     }, run
 }
 
@@ -56,7 +59,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         let knows_blocks = prepare_kernels(cx, ir, &sizes, has_wide_index)?;
         pass.inside(stub, |pass| pass.each_nested(|kernel| kernel.apply(&[])))?;
         let built = convert_module(pass, stub, has_wide_index)?;
-        finish_module(cx, built.home_mut(pass.ir).0, knows_blocks, options.shared_bytes)?;
+        finish_module(cx, built.home_mut(pass.ir).0, knows_blocks, options)?;
         nest(cx, pass.ir, built, stub, false);
     }
     pass.each_nested(|function| {
@@ -133,43 +136,50 @@ fn asks_about_grid(op: Op, ir: &Body) -> bool {
     op.is::<gpu::BlockId>(ir) || op.is::<gpu::GlobalId>(ir) || op.is::<gpu::GridDim>(ir)
 }
 
-fn finish_module(cx: &Context, ir: &mut Body, knows_blocks: bool, most_shared_bytes: u32) -> Result<()> {
+fn finish_module(cx: &Context, ir: &mut Body, knows_blocks: bool, options: &Options) -> Result<()> {
     for stub in ir.stubs() {
         let (body, function) = stub.home_mut(ir);
-        let shared = |address: AddressOf| {
-            let pointer = PointerType::wrap(address.pointer(body).ty(body));
-            (pointer.storage_class(cx) == StorageClass::Workgroup).then(|| layout::size(cx, pointer.pointee(cx)))
-        };
-        let bytes: i64 = function.find_all::<AddressOf>(body).into_iter().filter_map(shared).sum::<Result<_>>()?;
-        if bytes > most_shared_bytes.into() {
-            return Err(function.error(
-                body,
-                format!("needs {bytes} bytes for each workgroup, but the device has {most_shared_bytes}"),
-            ));
-        }
-        // Without this, a driver may reorder the arithmetic.
-        let rounding = [FAdd::def(), FSub::def(), FMul::def(), FDiv::def(), FNegate::def(), FConvert::def()];
-        for op in
-            function.post_order(body).into_iter().filter(|op| rounding.contains(&op.def(body))).collect::<Vec<_>>()
-        {
-            op.set_attr(body, "no_contraction", Attr::UNIT);
+        check_shared_memory(body, options.shared_bytes).map_err(|error| function.blame(body, error))?;
+        forbid_reordering(body);
+        if options.check_loops && function.attr(body, ENTRY_POINT_ABI).is_some() {
+            loops::check(cx, body);
         }
     }
     if !knows_blocks {
         let (start, loc) = (Point::start(ir, ir.root().region(ir, 0).entry(ir)), ir.root().loc(ir));
-        let b = &mut Builder::new(cx, ir, start, loc);
-        let sizes = gpu::Dimension::ALL.map(|axis| {
-            let name = Name::new(cx, &format!("__block_size_{axis}__"));
-            SpecConstant::build(b, name, I32::make(cx, 1)).set_attr(b, "spec_id", I32::make(cx, axis.value()));
-            Attr::symbol_ref(cx, name)
-        });
-        let all = SpecConstantComposite::build(
-            b,
-            Name::new(cx, "__block_size__"),
-            Type::vector(cx, &[3], Type::I32),
-            sizes.into(),
-        );
-        all.set_attr(b, "built_in", Attr::string(cx, &BuiltIn::WorkgroupSize.to_string()));
+        declare_block_size(&mut Builder::new(cx, ir, start, loc));
     }
     Ok(())
+}
+
+fn check_shared_memory(ir: &Body, most: u32) -> Result<()> {
+    let shared = |address: AddressOf| {
+        let pointer = PointerType::wrap(address.pointer(ir).ty(ir));
+        (pointer.storage_class(ir) == StorageClass::Workgroup).then(|| layout::size(ir, pointer.pointee(ir)))
+    };
+    let bytes: i64 = ir.root().find_all::<AddressOf>(ir).into_iter().filter_map(shared).sum::<Result<_>>()?;
+    ensure!(bytes <= most.into(), "needs {bytes} bytes for each workgroup, but the device has {most}");
+    Ok(())
+}
+
+/// A driver may treat floats as real numbers, unless it is told not to.
+fn forbid_reordering(ir: &mut Body) {
+    let rounding = [FAdd::def(), FSub::def(), FMul::def(), FDiv::def(), FNegate::def(), FConvert::def()];
+    for op in ir.root().post_order(ir) {
+        if rounding.contains(&op.def(ir)) {
+            op.set_attr(ir, "no_contraction", Attr::UNIT);
+        }
+    }
+}
+
+fn declare_block_size(b: &mut Builder) {
+    let cx = b.cx;
+    let sizes = gpu::Dimension::ALL.map(|axis| {
+        let name = Name::new(cx, &format!("__block_size_{axis}__"));
+        SpecConstant::build(b, name, I32::make(cx, 1)).set_attr(b, "spec_id", I32::make(cx, axis.value()));
+        Attr::symbol_ref(cx, name)
+    });
+    let (name, ty) = (Name::new(cx, "__block_size__"), Type::vector(cx, &[3], Type::I32));
+    let all = SpecConstantComposite::build(b, name, ty, sizes.into());
+    all.set_attr(b, "built_in", Attr::string(cx, &BuiltIn::WorkgroupSize.to_string()));
 }

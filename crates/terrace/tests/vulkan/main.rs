@@ -76,6 +76,15 @@ fn what_the_device_cannot_do_is_explained() {
 }
 
 #[test]
+fn a_long_loop_is_finished_or_reported() {
+    if has_device() {
+        let output = terrace(&["run", "-", "--device", "vulkan", "--entry", "long_loop"], &[], KERNELS);
+        let said = text(&output.stdout) + &text(&output.stderr);
+        assert!(said.contains(if output.status.success() { "=99999" } else { "after 65,535 trips" }), "{said}");
+    }
+}
+
+#[test]
 fn a_missing_loader_or_driver_says_what_to_install() {
     let without = |variable| {
         let output =

@@ -20,6 +20,8 @@ pub struct VulkanTarget {
     pub subgroup_size: u32,
     pub most_threads: u32,
     pub most_shared_bytes: u32,
+    /// Whether the driver ends long loops without a word, as lavapipe does.
+    pub cuts_loops: bool,
 }
 
 impl Default for VulkanTarget {
@@ -33,6 +35,7 @@ impl Default for VulkanTarget {
             subgroup_size: 32,
             most_threads: 128,
             most_shared_bytes: 16384,
+            cuts_loops: false,
         }
     }
 }
@@ -109,6 +112,7 @@ impl Adapter {
                 spirv_minor,
                 most_threads: limits.max_compute_work_group_invocations,
                 most_shared_bytes: limits.max_compute_shared_memory_size,
+                cuts_loops: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
                 ..VulkanTarget::default()
             };
             let mut adapter = Self { _entry: entry, instance, physical, queue_family, limits, memory, target };

@@ -3,7 +3,7 @@
 //! Each argument of a kernel is a memref of rank 1, bound by its number in set 0. The first is of `i32`, is in the host's
 //! memory, and is copied when the kernel is launched. It begins with how many arguments follow, a word for the first block
 //! along x of the dispatch, and the bytes of an element of each of those arguments. The specialization constants 0, 1 and 2
-//! are the size of a block.
+//! are the size of a block. A kernel sets the first word to -1 if the driver has cut one of its loops short.
 
 mod adapter;
 mod memory;
@@ -46,8 +46,11 @@ struct Session {
     device: ash::Device,
     queue: Queue,
     buffers: Buffers,
-    /// The address of the room for parameters, and how much of it is taken.
-    parameters: (usize, usize),
+    /// The room for the first arguments of kernels, and the first address in it that is free.
+    parameters: usize,
+    next_parameters: usize,
+    /// The recorded dispatches: where the first argument of each is, and its kernel.
+    recorded: Vec<(usize, usize)>,
     modules: Vec<vk::ShaderModule>,
     kernels: Vec<(vk::ShaderModule, CString)>,
     pipelines: HashMap<(usize, [u32; 3]), Pipeline>,
@@ -62,10 +65,20 @@ impl Vulkan {
     pub fn open() -> DeviceResult<Self> {
         let adapter = Adapter::get()?;
         let device = adapter.open()?;
-        let (queue, (buffers, modules, kernels, pipelines)) =
-            (Queue::new(&device, adapter.queue_family)?, Default::default());
-        let mut session = Session { adapter, device, queue, buffers, parameters: (0, 0), modules, kernels, pipelines };
-        session.parameters.0 = session.allocate(PARAMETER_BYTES)?;
+        let mut session = Session {
+            adapter,
+            queue: Queue::new(&device, adapter.queue_family)?,
+            device,
+            buffers: Buffers::default(),
+            parameters: 0,
+            next_parameters: 0,
+            recorded: Vec::new(),
+            modules: Vec::new(),
+            kernels: Vec::new(),
+            pipelines: HashMap::default(),
+        };
+        session.parameters = session.allocate(PARAMETER_BYTES)?;
+        session.next_parameters = session.parameters;
         Ok(Self(Mutex::new(session)))
     }
 }
@@ -156,14 +169,23 @@ impl Session {
 
     fn free(&mut self, address: usize) {
         // If that fails, the device is lost and runs nothing.
-        _ = self.finish();
+        _ = self.queue.finish(&self.device);
         // SAFETY: no work is left.
         unsafe { self.buffers.free(&self.device, address) };
     }
 
     fn finish(&mut self) -> DeviceResult {
-        self.parameters.1 = 0;
-        self.queue.finish(&self.device)
+        self.next_parameters = self.parameters;
+        let recorded = std::mem::take(&mut self.recorded);
+        self.queue.finish(&self.device)?;
+        // SAFETY: each address is in the room for parameters, and no kernel is running.
+        match recorded.into_iter().find(|&(words, _)| unsafe { at(words).cast::<i32>().read() } == -1) {
+            None => Ok(()),
+            Some((_, kernel)) => Err(format!(
+                "lavapipe has stopped the loops of @{} after 65,535 trips of a thread: use more threads, or another device",
+                self.kernels[kernel].1.to_string_lossy()
+            )),
+        }
     }
 
     fn check(&self, launch: &Launch, buffers: &[(usize, usize)]) -> DeviceResult {
@@ -220,7 +242,7 @@ impl Session {
         let ([blocks, y, z], most) = (launch.grid, self.adapter.limits.max_compute_work_group_count[0]);
         for first in (0..blocks).step_by(most as usize) {
             words[1] = first;
-            ranges[0] = self.place_parameters(&words, ranges.len())?;
+            ranges[0] = self.place_parameters(kernel, &words, ranges.len())?;
             // SAFETY: a buffer is freed only after the queue has finished.
             unsafe { self.queue.dispatch(&self.device, pipeline, &ranges, [most.min(blocks - first), y, z]) }?;
         }
@@ -238,16 +260,23 @@ impl Session {
     }
 
     /// Copies a kernel's first argument to where its dispatch can read it, having made room for that dispatch.
-    fn place_parameters(&mut self, words: &[u32], buffers: usize) -> DeviceResult<vk::DescriptorBufferInfo> {
+    fn place_parameters(
+        &mut self,
+        kernel: usize,
+        words: &[u32],
+        buffers: usize,
+    ) -> DeviceResult<vk::DescriptorBufferInfo> {
         let bytes = size_of_val(words);
-        if !self.queue.has_room_for(buffers) || self.parameters.1 + bytes > PARAMETER_BYTES {
+        if !self.queue.has_room_for(buffers) || self.next_parameters + bytes > self.parameters + PARAMETER_BYTES {
             self.finish()?;
         }
-        let address = self.parameters.0 + self.parameters.1;
+        let address = self.next_parameters;
         let range = self.buffers.range(self.adapter, address, bytes).filter(|range| range.range == bytes as u64);
         let range =
             range.ok_or_else(|| format!("its scalars take {bytes} bytes, but there is room for {PARAMETER_BYTES}"))?;
-        self.parameters.1 += bytes.next_multiple_of(self.adapter.limits.min_storage_buffer_offset_alignment as usize);
+        self.recorded.push((address, kernel));
+        self.next_parameters +=
+            bytes.next_multiple_of(self.adapter.limits.min_storage_buffer_offset_alignment as usize);
         // SAFETY: the range is in a mapped buffer, and no recorded dispatch has it.
         unsafe { ptr::copy_nonoverlapping(words.as_ptr().cast(), at(address), bytes) };
         Ok(range)

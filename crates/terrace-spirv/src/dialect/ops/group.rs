@@ -154,11 +154,12 @@ dialect! {
     }
 
     /// The ballot of the extension that came before SPIR-V 1.3.
-    op KHRSubgroupBallot("KHR.SubgroupBallot")(predicate: i1) -> (result: exactly(four_words)) {
+    op KHRSubgroupBallot("KHR.SubgroupBallot")(predicate: i1) -> (result: FourWords) {
         format "$predicate attr-dict `:` type($result)"
     }
 }
 
-fn four_words(cx: &Context) -> Type {
-    Type::vector(cx, &[4], Type::I32)
+constraints! {
+    FourWords("a vector of 4 integers of 32 bits") =
+        |ty, cx| Texel.accepts(cx, ty) && ty.element(cx).signless(cx) == Type::I32;
 }

@@ -67,10 +67,10 @@ dialect! {
     /// The same, or null if it came from another class.
     op GenericCastToPtrExplicit("GenericCastToPtrExplicit"): GenericCast;
     /// A pointer's address.
-    op ConvertPtrToU("ConvertPtrToU"): PointerCast -> (result: Natural);
+    op ConvertPtrToU("ConvertPtrToU"): PointerCast -> (result: Address);
 
     /// The pointer to an address.
-    op ConvertUToPtr("ConvertUToPtr")(operand: Natural) -> (result: Pointer) {
+    op ConvertUToPtr("ConvertUToPtr")(operand: Address) -> (result: Pointer) {
         format "$operand attr-dict `:` type($operand) `to` type($result)"
     }
 
@@ -132,6 +132,7 @@ dialect! {
 }
 
 constraints! {
+    Address("a signless integer") = |ty, cx| Integer.accepts(cx, ty) && ty.is_signless_int(cx);
     PointerToInt("a pointer to an integer") = |ty, cx| pointee(cx, ty).is_some_and(|ty| Integer.accepts(cx, ty));
     PointerToReal("a pointer to a float") = |ty, cx| pointee(cx, ty).is_some_and(|ty| Real.accepts(cx, ty));
     PointerToNumber("a pointer to a number") = |ty, cx| pointee(cx, ty).is_some_and(|ty| Number.accepts(cx, ty));

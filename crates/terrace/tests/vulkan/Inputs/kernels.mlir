@@ -200,3 +200,18 @@ func.func @too_much_memory() -> memref<1xf32> {
   }
   return %out : memref<1xf32>
 }
+
+func.func @long_loop() -> memref<1xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %trips = arith.constant 100000 : index
+  %out = memref.alloc() : memref<1xi32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    scf.for %i = %c0 to %trips step %c1 {
+      %number = arith.index_cast %i : index to i32
+      memref.store %number, %out[%t] : memref<1xi32>
+    }
+    gpu.terminator
+  }
+  return %out : memref<1xi32>
+}
