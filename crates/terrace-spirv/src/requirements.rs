@@ -213,7 +213,8 @@ impl Allowed {
         capability.since().filter(|&version| self.reaches(version)).unwrap_or(Version::V1_0)
     }
 
-    /// Like [`Allowed::meet`], but an extension that only declares a capability is left for `spirv-update-vce` to ask for.
+    /// Like [`Allowed::meet`], but an extension that only declares a capability is left for `spirv-update-vce` to ask
+    /// for.
     pub fn permit(&self, cx: &Context, need: &Need) -> Result<()> {
         let is_usable = |capability: &Capability| {
             self.has(*capability) && capability.since().is_none_or(|since| self.reaches(since))

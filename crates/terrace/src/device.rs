@@ -72,7 +72,8 @@ impl CompileOptions {
              gpu.module(convert-linalg-to-loops,terrace-emulate-small-floats,convert-complex-to-standard,\
              terrace-approximate-math{{fma=false}},terrace-unroll-vectors,convert-math-to-funcs,inline,symbol-dce,\
              expand-strided-metadata,lower-affine{}),\
-             terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} subgroup-size={} shared-bytes={} check-loops={}}},\
+             terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} \
+             subgroup-size={} shared-bytes={} check-loops={}}},\
              spirv-lower-abi-attrs,spirv-update-vce,gpu-module-to-binary",
             if self.merges_kernels { "terrace-merge-gpu-modules," } else { "" },
             if self.optimize { ",canonicalize,cse" } else { "" },
@@ -134,16 +135,16 @@ pub(crate) fn code_of(module: &Body, device: Device) -> Result<Vec<u8>> {
 }
 
 /// The passes that finish the SPIR-V of a module that has some already, or that says which target it is for.
-pub(crate) fn own_spirv_passes(module: &Body) -> Option<&'static str> {
+pub(crate) fn own_spirv_passes(module: &mut Body) -> Option<&'static str> {
     let bodies = module.bodies();
-    let names_target = |ir: &&Body| {
-        let listed = ir.root().cast::<gpu::Module>(ir).and_then(|kernels| kernels.targets(ir)).into_iter().flatten();
-        listed.chain(ir.root().attr(ir, spirv::TARGET_ENV)).any(|target| target.is::<spirv::TargetEnv>(ir))
-    };
-    match bodies.iter().find_map(|ir| Some(ir.root().cast::<spirv::Module>(ir)?.vce_triple(ir))) {
-        Some(Some(_)) => Some(""),
-        Some(None) => Some("spirv-lower-abi-attrs,spirv-update-vce"),
-        None => (bodies.iter().any(names_target) && bodies.iter().any(|ir| ir.root().is::<gpu::Module>(ir)))
-            .then_some("terrace-merge-gpu-modules,convert-gpu-to-spirv,spirv-lower-abi-attrs,spirv-update-vce"),
+    if let Some(triple) = bodies.iter().find_map(|ir| Some(ir.root().cast::<spirv::Module>(ir)?.vce_triple(ir))) {
+        return Some(if triple.is_some() { "" } else { "spirv-lower-abi-attrs,spirv-update-vce" });
     }
+    let kernels = bodies.iter().find(|ir| ir.root().is::<gpu::Module>(ir))?;
+    let listed = gpu::Module::wrap(kernels.root()).targets(kernels).into_iter().flatten();
+    let named = [*kernels, &*module].into_iter().filter_map(|ir| ir.root().attr(ir, spirv::TARGET_ENV));
+    let target = listed.chain(named).find(|target| target.is::<spirv::TargetEnv>(kernels))?;
+    // The merged kernels have no target of their own.
+    module.root().set_attr(module, spirv::TARGET_ENV, target);
+    Some("terrace-merge-gpu-modules,convert-gpu-to-spirv,spirv-lower-abi-attrs,spirv-update-vce")
 }

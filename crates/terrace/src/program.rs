@@ -114,7 +114,7 @@ impl Compiler {
     /// The same for [`Device::Vulkan`], as one SPIR-V binary. A module that is SPIR-V already, or names its own
     /// `#spirv.target_env`, keeps that target and MLIR's way of binding arguments.
     pub fn compile_to_spirv(&self, mut module: Body, options: &CompileOptions) -> Result<Vec<u8>> {
-        let Some(passes) = device::own_spirv_passes(&module) else {
+        let Some(passes) = device::own_spirv_passes(&mut module) else {
             return self.compile_kernels(module, options, Device::Vulkan);
         };
         let mut pipeline = options.first.clone();

@@ -164,7 +164,8 @@ pub(super) fn known(cv: &mut SpirvConverter, number: Option<Mixed>) -> Result<Va
 
 fn unknown_layout() -> Diagnostic {
     error!(
-        "a pointer carries no sizes, offset or strides, so they must be in the memref's type or its 'memref.reinterpret_cast'"
+        "a pointer carries no sizes, offset or strides, so they must be in \
+         the memref's type or its 'memref.reinterpret_cast'"
     )
 }
 

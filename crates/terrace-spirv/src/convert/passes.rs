@@ -24,7 +24,8 @@ pass! {
 
 pass! {
     /// Converts the making and taking apart of complex numbers to the spirv dialect.
-    pub static CONVERT_COMPLEX_TO_SPIRV = "convert-complex-to-spirv" on any, |pass| run(pass, false, &[complex::PATTERNS])
+    pub static CONVERT_COMPLEX_TO_SPIRV = "convert-complex-to-spirv" on any,
+        |pass| run(pass, false, &[complex::PATTERNS])
 }
 
 pass! {

@@ -20,12 +20,14 @@ constraints! {
     pub(crate) Bools("i1, or a vector of 2, 3, 4, 8 or 16 of them") = |ty, cx| lane(cx, ty) == Type::I1;
     pub(crate) Ints("an integer of 8, 16, 32 or 64 bits, or a vector of 2, 3, 4, 8 or 16 of them") =
         |ty, cx| Integer.accepts(cx, lane(cx, ty));
-    pub(crate) Reals("f16, f32 or f64, or a vector of 2, 3, 4, 8 or 16 of them") = |ty, cx| Real.accepts(cx, lane(cx, ty));
+    pub(crate) Reals("f16, f32 or f64, or a vector of 2, 3, 4, 8 or 16 of them") =
+        |ty, cx| Real.accepts(cx, lane(cx, ty));
     pub(crate) NarrowReals("f16 or f32, or a vector of them") = |ty, cx| [Type::F16, Type::F32].contains(&lane(cx, ty));
     pub(crate) I16s("i16, or a vector of them") = |ty, cx| lane(cx, ty) == Type::I16;
     pub(crate) I32s("i32, or a vector of them") = |ty, cx| lane(cx, ty) == Type::I32;
     pub(crate) F32s("f32, or a vector of them") = |ty, cx| lane(cx, ty) == Type::F32;
-    pub(crate) Numbers("an integer or a float, or a vector of them") = |ty, cx| Ints.accepts(cx, ty) || Reals.accepts(cx, ty);
+    pub(crate) Numbers("an integer or a float, or a vector of them") =
+        |ty, cx| Ints.accepts(cx, ty) || Reals.accepts(cx, ty);
     pub(crate) Shareable("i1, an integer or a float, or a vector of them") =
         |ty, cx| Bools.accepts(cx, ty) || Numbers.accepts(cx, ty);
     pub(crate) RealVector("a vector of floats") = |ty, cx| is_vector(cx, ty) && Reals.accepts(cx, ty);
@@ -33,7 +35,8 @@ constraints! {
     pub(crate) ShortRealVector("a vector of 2, 3 or 4 floats") =
         |ty, cx| RealVector.accepts(cx, ty) && ty.shape(cx)[0] <= 4;
     pub(crate) Texel("a vector of 4 integers or floats") = |ty, cx| ty.shape(cx) == [4] && Numbers.accepts(cx, ty);
-    pub(crate) Ballot("a vector of 4 i32 or ui32") = |ty, cx| ty.shape(cx) == [4] && Natural32.accepts(cx, lane(cx, ty));
+    pub(crate) Ballot("a vector of 4 i32 or ui32") =
+        |ty, cx| ty.shape(cx) == [4] && Natural32.accepts(cx, lane(cx, ty));
 
     pub(crate) IntOperand("an integer of 8, 16, 32 or 64 bits, or a vector or cooperative matrix of them") =
         |ty, cx| Integer.accepts(cx, component(cx, ty));
@@ -51,12 +54,14 @@ constraints! {
     pub(crate) AnyImage("a '!spirv.image'") = |ty, cx| ty.is::<ImageType>(cx);
     pub(crate) Sampled("a '!spirv.sampled_image'") = |ty, cx| ty.is::<SampledImageType>(cx);
     pub(crate) ArmTensor("a '!spirv.arm.tensor'") = |ty, cx| ty.is::<TensorArmType>(cx);
-    pub(crate) Selectable("a scalar, a vector or a pointer") = |ty, cx| Scalars.accepts(cx, ty) || Pointer.accepts(cx, ty);
+    pub(crate) Selectable("a scalar, a vector or a pointer") =
+        |ty, cx| Scalars.accepts(cx, ty) || Pointer.accepts(cx, ty);
     pub(crate) Composite("a vector, matrix, array, struct or tensor of SPIR-V") = |ty, cx| {
         let is_opaque = Pointer.accepts(cx, ty) || AnyImage.accepts(cx, ty) || Sampled.accepts(cx, ty);
         Vector.accepts(cx, ty) || is_of_dialect(cx, ty) && !is_opaque
     };
-    pub(crate) Spirv("a type that SPIR-V has") = |ty, cx| ty == Type::NONE || Scalars.accepts(cx, ty) || is_of_dialect(cx, ty);
+    pub(crate) Spirv("a type that SPIR-V has") =
+        |ty, cx| ty == Type::NONE || Scalars.accepts(cx, ty) || is_of_dialect(cx, ty);
 }
 
 pub(crate) fn is_of_dialect(cx: &Context, ty: Type) -> bool {

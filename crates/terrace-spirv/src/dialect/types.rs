@@ -95,7 +95,7 @@ kinds! {
             attr.as_array(cx)?.iter().map(one).collect()
         },
         make: |cx, list| {
-            let one = |(decoration, value)| Attr::array(cx, [Decoration::make(cx, decoration)].into_iter().chain(value));
+            let one = |(case, value)| Attr::array(cx, [Decoration::make(cx, case)].into_iter().chain(value));
             Attr::array(cx, list.into_iter().map(one))
         },
     }

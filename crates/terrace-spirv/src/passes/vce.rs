@@ -8,8 +8,8 @@ use terrace_rewrite::{PassContext, pass};
 pass! {
     /// Gives each `spirv.module` the least version, and the capabilities and extensions, that its contents need.
     ///
-    /// Where there is a choice, it takes the first that the module's `spirv.target_env` allows. The list of capabilities
-    /// also has all that they imply.
+    /// Where there is a choice, it takes the first that the module's `spirv.target_env` allows. The list of
+    /// capabilities also has all that they imply.
     pub static UPDATE_VCE = "spirv-update-vce" on "spirv.module", run
 }
 

@@ -3,7 +3,8 @@
 use crate::dialect::*;
 use terrace_ir::prelude::*;
 
-/// Has the kernel whose body is `ir` set the first word of its first buffer to -1 if a loop did not end by its own test.
+/// Has the kernel whose body is `ir` set the first word of its first buffer to -1 if a loop did not end by its own
+/// test.
 pub(super) fn check(cx: &Context, ir: &mut Body) {
     let (kernel, loc) = (ir.root(), ir.root().loc(ir));
     let (loops, exits, entry) =

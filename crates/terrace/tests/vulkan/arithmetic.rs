@@ -25,7 +25,8 @@ fn program(ty: &str, values: &[String], bodies: &[String]) -> String {
           %n = arith.constant {count} : index
           %in = memref.get_global @values : {inputs}
           {buffers}
-          gpu.launch blocks(%i, %0, %1) in (%2 = %n, %3 = %one, %4 = %one) threads(%j, %5, %6) in (%7 = %n, %8 = %one, %9 = %one) {{
+          gpu.launch blocks(%i, %0, %1) in (%2 = %n, %3 = %one, %4 = %one)
+                     threads(%j, %5, %6) in (%7 = %n, %8 = %one, %9 = %one) {{
             %x = memref.load %in[%i] : {inputs}
             %y = memref.load %in[%j] : {inputs}
             {kernel}
@@ -50,9 +51,17 @@ fn integer_bodies(width: u32, is_in_halves: bool) -> Vec<String> {
     let mut bodies = [
         each("addi subi muli andi ori xori maxsi maxui minsi minui", |op| format!("%r = arith.{op} %x, %y : T")),
         each("eq ne slt sle sgt sge ult ule ugt uge", |predicate| {
-            format!("%c = arith.cmpi {predicate}, %x, %y : T\n%n0 = arith.xori %x, %y : T\n%r = arith.select %c, %x, %n0 : T")
+            format!(
+                "%c = arith.cmpi {predicate}, %x, %y : T\n%n0 = arith.xori %x, %y : T
+                %r = arith.select %c, %x, %n0 : T"
+            )
         }),
-        vec!["%r = math.absi %x : T".into(), "%s, %c = arith.addui_extended %x, %y : T, i1\n%r = arith.select %c, %s, %x : T".into()],
+        vec![
+            "%r = math.absi %x : T".into(),
+            "%s, %c = arith.addui_extended %x, %y : T, i1
+                %r = arith.select %c, %s, %x : T"
+                .into(),
+        ],
     ]
     .concat();
     if width > 1 {
@@ -65,7 +74,11 @@ fn integer_bodies(width: u32, is_in_halves: bool) -> Vec<String> {
     }
     if width > 1 && !is_in_halves {
         bodies.extend(each("divsi divui remsi remui ceildivsi ceildivui floordivsi", |op| {
-            format!("%k = arith.constant -2 : T\n%two = arith.constant 2 : T\n%even = arith.andi %y, %k : T\n%by = arith.ori %even, %two : T\n%r = arith.{op} %x, %by : T")
+            format!(
+                "%k = arith.constant -2 : T\n%two = arith.constant 2 : T\n%even = arith.andi %y, %k : T
+                %by = arith.ori %even, %two : T
+                %r = arith.{op} %x, %by : T"
+            )
         }));
         bodies.extend(each("mulsi mului", |op| format!("%low, %r = arith.{op}_extended %x, %y : T")));
         bodies.extend(each("ctpop ctlz cttz", |op| format!("%r = math.{op} %x : T")));

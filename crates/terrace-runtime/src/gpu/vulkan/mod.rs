@@ -1,9 +1,10 @@
 //! Any device that has Vulkan 1.1.
 //!
-//! Each argument of a kernel is a memref of rank 1, bound by its number in set 0. The first is of `i32`, is in the host's
-//! memory, and is copied when the kernel is launched. It begins with how many arguments follow, a word for the first block
-//! along x of the dispatch, and the bytes of an element of each of those arguments. The specialization constants 0, 1 and 2
-//! are the size of a block. A kernel sets the first word to -1 if the driver has cut one of its loops short.
+//! Each argument of a kernel is a memref of rank 1, bound by its number in set 0. The first is of `i32`, is in the
+//! host's memory, and is copied when the kernel is launched. It begins with how many arguments follow, a word for the
+//! first block along x of the dispatch, and the bytes of an element of each of those arguments. The specialization
+//! constants 0, 1 and 2 are the size of a block. A kernel sets the first word to -1 if the driver has cut one of its
+//! loops short.
 
 mod adapter;
 mod memory;
@@ -182,7 +183,8 @@ impl Session {
         match recorded.into_iter().find(|&(words, _)| unsafe { at(words).cast::<i32>().read() } == -1) {
             None => Ok(()),
             Some((_, kernel)) => Err(format!(
-                "lavapipe has stopped the loops of @{} after 65,535 trips of a thread: use more threads, or another device",
+                "lavapipe has stopped the loops of @{} after 65,535 trips of a thread: \
+                 use more threads, or another device",
                 self.kernels[kernel].1.to_string_lossy()
             )),
         }

@@ -5,7 +5,7 @@ use super::{Code, Id, Section, Writer};
 use crate::dialect::*;
 use crate::grammar::{self, Instruction, InstructionSet, Slot};
 use rspirv::grammar::OperandQuantifier;
-use terrace_ir::Dominance;
+use terrace_ir::DominatorTree;
 use terrace_ir::function::{self, Function};
 use terrace_ir::prelude::*;
 
@@ -17,7 +17,6 @@ pub(super) fn write(module: &mut Writer, ir: &Body) -> Result<()> {
         labels: HashMap::default(),
         entered_from: HashMap::default(),
         written: HashSet::default(),
-        dominance: Dominance::default(),
         label: 0,
         variables: Section::default(),
         code: Section::default(),
@@ -37,7 +36,6 @@ struct FunctionWriter<'a, 'm> {
     entered_from: HashMap<Block, Id>,
     /// The blocks that have been or will be written, of the regions that have been begun.
     written: HashSet<Block>,
-    dominance: Dominance,
     /// The label of the block that is being written.
     label: Id,
     variables: Section,
@@ -249,27 +247,12 @@ impl FunctionWriter<'_, '_> {
         let label = self.label_of(header);
         self.code.add(Code::Branch, &[label])?;
         self.begin(header).and_then(|()| self.ops(header, merge))?;
+        let joins = implied_merges(ir, header, &blocks[1..], &ends);
         for &block in &blocks[1..] {
-            let merge =
-                self.implied_merge(block, &ends).map(|join| (Code::SelectionMerge, vec![self.label_of(join), 0]));
+            let merge = joins.get(&block).map(|&join| (Code::SelectionMerge, vec![self.label_of(join), 0]));
             self.begin(block).and_then(|()| self.ops(block, merge))?;
         }
         self.begin(exit)
-    }
-
-    /// A choice on whose paths a construct is left early cannot be a region, but a binary must still say where it ends.
-    fn implied_merge(&mut self, block: Block, ends: &[Block]) -> Option<Block> {
-        let (ir, targets) = (self.ir, block.successors(self.ir));
-        if !is_choice(block.last_op(ir)?, ir)
-            || ends.contains(&block)
-            || targets.iter().any(|target| ends.contains(target))
-        {
-            return None;
-        }
-        let tree = self.dominance.tree(ir, block.region(ir)?);
-        let is_next = |other: &Block| tree.immediate_dominator(*other) == Some(block);
-        let joins = depth_first(ir, block, ends).into_iter().filter(|other| other.incoming(ir).nth(1).is_some());
-        joins.chain(targets.into_iter().rev()).find(is_next)
     }
 
     fn op(&mut self, op: Op) -> Result<()> {
@@ -360,6 +343,23 @@ impl FunctionWriter<'_, '_> {
         }
         Ok((instruction, words))
     }
+}
+
+/// A choice on whose paths a construct is left early cannot be a region, but a binary must still say where it ends.
+/// That is where its paths meet, or else at its last target.
+fn implied_merges(ir: &Body, header: Block, blocks: &[Block], ends: &[Block]) -> HashMap<Block, Block> {
+    let Some(tree) = header.region(ir).map(|region| DominatorTree::new(ir, region)) else { return HashMap::default() };
+    let is_open = |block: &Block| {
+        let stays_inside = [*block].iter().chain(&block.successors(ir)).all(|other| !ends.contains(other));
+        stays_inside && block.last_op(ir).is_some_and(|end| is_choice(end, ir))
+    };
+    let open: HashSet<Block> = blocks.iter().copied().filter(is_open).collect();
+    let targets = blocks.iter().flat_map(|block| block.successors(ir));
+    let joins = blocks.iter().rev().copied().filter(|block| block.incoming(ir).nth(1).is_some());
+    let candidates = targets.chain(joins).filter(|block| !ends.contains(block));
+    candidates
+        .filter_map(|end| Some((tree.immediate_dominator(end).filter(|choice| open.contains(choice))?, end)))
+        .collect()
 }
 
 fn is_choice(op: Op, ir: &Body) -> bool {

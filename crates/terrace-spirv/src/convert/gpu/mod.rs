@@ -15,7 +15,8 @@ use terrace_rewrite::{PassContext, pass};
 pass! {
     /// Makes a `spirv.module` of each `gpu.module`, for the first `#spirv.target_env` among its targets or around it.
     ///
-    /// A kernel needs a `spirv.entry_point_abi`, or else a `known_block_size`. The `gpu.module` stays, for its launches.
+    /// A kernel needs a `spirv.entry_point_abi`, or else a `known_block_size`. The `gpu.module` stays, for its
+    /// launches.
     pub static CONVERT_GPU_TO_SPIRV = "convert-gpu-to-spirv" on "builtin.module", options {
         /// Give an index 64 bits, not 32.
         use_64bit_index: bool,

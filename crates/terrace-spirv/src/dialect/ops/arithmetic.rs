@@ -8,7 +8,9 @@ dialect! {
 
     family Specializable { extensions [InSpecConstant] }
     family Plain { format "operands attr-dict `:` type($result)" traits [Pure] }
-    family IntBinary: Plain + Specializable <T: IntOperand>(operand1: T, operand2: T) -> (result: T) { fold fold::arithmetic }
+    family IntBinary: Plain + Specializable <T: IntOperand>(operand1: T, operand2: T) -> (result: T) {
+        fold fold::arithmetic
+    }
     family RealBinary: Plain <T: RealOperand>(operand1: T, operand2: T) -> (result: T);
 
     /// Integer addition, which wraps.

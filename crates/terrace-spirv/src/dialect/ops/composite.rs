@@ -39,7 +39,8 @@ dialect! {
     }
 
     /// A copy of a vector with the element at such an index replaced.
-    op VectorInsertDynamic("VectorInsertDynamic")<T: Vector>(vector: T, component: element(T), index: Integer) -> (result: T) {
+    op VectorInsertDynamic("VectorInsertDynamic")
+        <T: Vector>(vector: T, component: element(T), index: Integer) -> (result: T) {
         format "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)"
         traits [Pure]
     }
@@ -69,11 +70,14 @@ dialect! {
     family MatrixProduct: Product { verify verify::composites::product }
 
     /// The product of two matrices.
-    op MatrixTimesMatrix("MatrixTimesMatrix"): MatrixProduct (leftmatrix: Matrix, rightmatrix: Matrix) -> (result: Matrix);
+    op MatrixTimesMatrix("MatrixTimesMatrix"): MatrixProduct
+        (leftmatrix: Matrix, rightmatrix: Matrix) -> (result: Matrix);
     /// A matrix times a column.
-    op MatrixTimesVector("MatrixTimesVector"): MatrixProduct (matrix: Matrix, vector: RealVector) -> (result: RealVector);
+    op MatrixTimesVector("MatrixTimesVector"): MatrixProduct
+        (matrix: Matrix, vector: RealVector) -> (result: RealVector);
     /// A row times a matrix.
-    op VectorTimesMatrix("VectorTimesMatrix"): MatrixProduct (vector: RealVector, matrix: Matrix) -> (result: RealVector);
+    op VectorTimesMatrix("VectorTimesMatrix"): MatrixProduct
+        (vector: RealVector, matrix: Matrix) -> (result: RealVector);
     /// Swaps a matrix's rows and columns.
     op Transpose("Transpose"): Product (matrix: Matrix) -> (result: Matrix) { verify verify::composites::transpose }
 
@@ -91,19 +95,22 @@ dialect! {
     }
 
     /// Reads a cooperative matrix whose rows or columns are a stride apart.
-    op KHRCooperativeMatrixLoad("KHR.CooperativeMatrixLoad"): CooperativeAccess (pointer: Pointer, stride: Integer) -> (result: Cooperative) {
+    op KHRCooperativeMatrixLoad("KHR.CooperativeMatrixLoad"): CooperativeAccess
+        (pointer: Pointer, stride: Integer) -> (result: Cooperative) {
         format "$pointer `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict
                 `:` type(operands) `->` type($result)"
     }
 
     /// Writes a cooperative matrix.
-    op KHRCooperativeMatrixStore("KHR.CooperativeMatrixStore"): CooperativeAccess (pointer: Pointer, object: Cooperative, stride: Integer) {
+    op KHRCooperativeMatrixStore("KHR.CooperativeMatrixStore"): CooperativeAccess
+        (pointer: Pointer, object: Cooperative, stride: Integer) {
         format "$pointer `,` $object `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict
                 `:` type(operands)"
     }
 
     /// `a * b + c` for cooperative matrices.
-    op KHRCooperativeMatrixMulAdd("KHR.CooperativeMatrixMulAdd")<T: Cooperative>(a: Cooperative, b: Cooperative, c: T) -> (result: T) {
+    op KHRCooperativeMatrixMulAdd("KHR.CooperativeMatrixMulAdd")
+        <T: Cooperative>(a: Cooperative, b: Cooperative, c: T) -> (result: T) {
         attrs { matrix_operands: CooperativeMatrixOperands? }
         format "$a `,` $b `,` $c (`,` $matrix_operands^)? attr-dict `:` type($a) `,` type($b) `->` type($c)"
         traits [Pure]

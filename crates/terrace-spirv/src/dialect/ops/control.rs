@@ -16,7 +16,8 @@ dialect! {
     }
 
     /// Goes to one of two blocks.
-    op BranchConditional("BranchConditional"): Exit (condition: i1, trueTargetOperands: [Spirv], falseTargetOperands: [Spirv]) {
+    op BranchConditional("BranchConditional"): Exit
+        (condition: i1, trueTargetOperands: [Spirv], falseTargetOperands: [Spirv]) {
         attrs { branch_weights: Weights? }
         successors { trueTarget(trueTargetOperands), falseTarget(falseTargetOperands) }
         format "$condition ($branch_weights^)? `,`
@@ -29,7 +30,8 @@ dialect! {
     op Switch("Switch"): Exit (selector: Integer, defaultOperands: [Any], targetOperands: [Any]) {
         attrs { literals: Elements?, case_operand_segments: I32Array }
         successors { defaultTarget(defaultOperands), targets[targetOperands, case_operand_segments] }
-        format "$selector `:` type($selector) `,` custom<syntax::control::CASES>($literals, $case_operand_segments) attr-dict"
+        format "$selector `:` type($selector) `,` custom<syntax::control::CASES>($literals, $case_operand_segments)
+                attr-dict"
         verify verify::control::switch
     }
 
@@ -44,7 +46,11 @@ dialect! {
     }
 
     /// Promises that control never gets here.
-    op Unreachable("Unreachable"): InFunction { format "attr-dict" traits [Terminator] verify verify::control::unreachable }
+    op Unreachable("Unreachable"): InFunction {
+        format "attr-dict"
+        traits [Terminator]
+        verify verify::control::unreachable
+    }
     /// Ends the invocation of a fragment shader, and discards its fragment.
     op Kill("Kill") { format "attr-dict" traits [Terminator] }
 

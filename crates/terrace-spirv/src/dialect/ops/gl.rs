@@ -73,7 +73,10 @@ dialect! {
     /// The position of the highest set bit, or -1.
     op GLFindUMsb("GL.FindUMsb"): Unary <T: I32s>;
 
-    family Binary<T: Reals>(lhs: T, rhs: T) -> (result: T) { format "operands attr-dict `:` type($result)" traits [Pure] }
+    family Binary<T: Reals>(lhs: T, rhs: T) -> (result: T) {
+        format "operands attr-dict `:` type($result)"
+        traits [Pure]
+    }
 
     /// The cross product.
     op GLCross("GL.Cross"): Binary;

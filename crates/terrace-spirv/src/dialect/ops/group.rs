@@ -102,7 +102,9 @@ dialect! {
     family Exchange: InGroup { format "$execution_scope operands attr-dict `:` type(operands)" traits [Pure] }
 
     /// One invocation's value, in a group whose invocations all take part.
-    op GroupBroadcast("GroupBroadcast"): Exchange <T: Spirv>(value: T, localid: Ints) -> (result: T) { verify verify::groups::local_id }
+    op GroupBroadcast("GroupBroadcast"): Exchange <T: Spirv>(value: T, localid: Ints) -> (result: T) {
+        verify verify::groups::local_id
+    }
     /// The value of one invocation, the same for all.
     op GroupNonUniformBroadcast("GroupNonUniformBroadcast"): Exchange <T: Spirv>(value: T, id: Integer) -> (result: T) {
         verify_symbols verify::groups::constant_id
@@ -110,14 +112,18 @@ dialect! {
     /// The value of the invocation that each names.
     op GroupNonUniformShuffle("GroupNonUniformShuffle"): Exchange <T: Scalars>(value: T, id: Natural) -> (result: T);
     /// The value of the invocation so many places later.
-    op GroupNonUniformShuffleDown("GroupNonUniformShuffleDown"): Exchange <T: Scalars>(value: T, delta: Natural) -> (result: T);
+    op GroupNonUniformShuffleDown("GroupNonUniformShuffleDown"): Exchange
+        <T: Scalars>(value: T, delta: Natural) -> (result: T);
     /// The value of the invocation so many places earlier.
-    op GroupNonUniformShuffleUp("GroupNonUniformShuffleUp"): Exchange <T: Scalars>(value: T, delta: Natural) -> (result: T);
+    op GroupNonUniformShuffleUp("GroupNonUniformShuffleUp"): Exchange
+        <T: Scalars>(value: T, delta: Natural) -> (result: T);
     /// The value of the invocation whose number differs in the given bits.
-    op GroupNonUniformShuffleXor("GroupNonUniformShuffleXor"): Exchange <T: Scalars>(value: T, mask: Natural) -> (result: T);
+    op GroupNonUniformShuffleXor("GroupNonUniformShuffleXor"): Exchange
+        <T: Scalars>(value: T, mask: Natural) -> (result: T);
 
     /// The value of the invocation so many places later, wrapping round.
-    op GroupNonUniformRotateKHR("GroupNonUniformRotateKHR"): InGroup <T: Shareable>(value: T, delta: Natural, cluster_size: Natural?) -> (result: T) {
+    op GroupNonUniformRotateKHR("GroupNonUniformRotateKHR"): InGroup
+        <T: Shareable>(value: T, delta: Natural, cluster_size: Natural?) -> (result: T) {
         format "$execution_scope $value `,` $delta (`,` `cluster_size` `(` $cluster_size^ `)`)? attr-dict
                 `:` type($value) `,` type($delta) (`,` type($cluster_size)^)? `->` type(results)"
         traits [Pure]
@@ -125,7 +131,8 @@ dialect! {
     }
 
     /// The value of a neighbour in a square of four invocations.
-    op GroupNonUniformQuadSwap("GroupNonUniformQuadSwap"): InSubgroup <T: Shareable>(value: T, direction: Natural) -> (result: T) {
+    op GroupNonUniformQuadSwap("GroupNonUniformQuadSwap"): InSubgroup
+        <T: Shareable>(value: T, direction: Natural) -> (result: T) {
         format "$execution_scope $value $direction attr-dict `:` type($value) `,` type($direction)"
     }
 
@@ -141,11 +148,15 @@ dialect! {
     /// A bit for each invocation in which a condition holds.
     op GroupNonUniformBallot("GroupNonUniformBallot"): InGroup + Vote -> (result: Ballot);
     /// The first invocation of a ballot.
-    op GroupNonUniformBallotFindLSB("GroupNonUniformBallotFindLSB"): InGroup + Summary (value: Ballot) -> (result: Natural);
+    op GroupNonUniformBallotFindLSB("GroupNonUniformBallotFindLSB"): InGroup + Summary
+        (value: Ballot) -> (result: Natural);
     /// The last invocation of a ballot.
-    op GroupNonUniformBallotFindMSB("GroupNonUniformBallotFindMSB"): InGroup + Summary (value: Ballot) -> (result: Natural);
+    op GroupNonUniformBallotFindMSB("GroupNonUniformBallotFindMSB"): InGroup + Summary
+        (value: Ballot) -> (result: Natural);
     /// True in the first active invocation alone.
-    op GroupNonUniformElect("GroupNonUniformElect"): InGroup -> (result: i1) { format "$execution_scope attr-dict `:` type($result)" }
+    op GroupNonUniformElect("GroupNonUniformElect"): InGroup -> (result: i1) {
+        format "$execution_scope attr-dict `:` type($result)"
+    }
 
     /// How many invocations a ballot has.
     op GroupNonUniformBallotBitCount("GroupNonUniformBallotBitCount"): InSubgroup (value: Ballot) -> (result: Natural) {

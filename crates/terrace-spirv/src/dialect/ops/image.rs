@@ -21,8 +21,9 @@ dialect! {
 
     family Addressed { attrs { image_operands: Quoted<ImageOperands>? } verify verify::images::access }
     family Reading: Addressed {
-        format "$image `,` $coordinate custom<syntax::values::IMAGE_OPERANDS>($image_operands) (`,` $operand_arguments^)?
-                attr-dict `:` type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)"
+        format "$image `,` $coordinate custom<syntax::values::IMAGE_OPERANDS>($image_operands)
+                (`,` $operand_arguments^)? attr-dict
+                `:` type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)"
     }
     family Sampling: Addressed {
         format "$sampled_image `,` $coordinate custom<syntax::values::IMAGE_OPERANDS>($image_operands)
@@ -36,9 +37,11 @@ dialect! {
     }
 
     /// One texel of an image that is made for sampling.
-    op ImageFetch("ImageFetch"): Reading (image: AnyImage, coordinate: Ints, operand_arguments: [Spirv]) -> (result: Texel);
+    op ImageFetch("ImageFetch"): Reading
+        (image: AnyImage, coordinate: Ints, operand_arguments: [Spirv]) -> (result: Texel);
     /// One texel of a storage image.
-    op ImageRead("ImageRead"): Reading (image: AnyImage, coordinate: Numbers, operand_arguments: [Spirv]) -> (result: Numbers);
+    op ImageRead("ImageRead"): Reading
+        (image: AnyImage, coordinate: Numbers, operand_arguments: [Spirv]) -> (result: Numbers);
     /// Samples an image at the level of detail that neighbouring fragments imply.
     op ImageSampleImplicitLod("ImageSampleImplicitLod"): Sampling
         (sampled_image: Sampled, coordinate: Reals, operand_arguments: [Spirv]) -> (result: Texel);
@@ -52,10 +55,13 @@ dialect! {
         (sampled_image: Sampled, coordinate: Numbers, dref: f32, operand_arguments: [Spirv]) -> (result: Number);
     /// Compares a depth with four texels.
     op ImageDrefGather("ImageDrefGather"): Comparing
-        (sampled_image: Sampled, coordinate: Reals, dref: f32, operand_arguments: [Spirv]) -> (result: Texel) { traits [Pure] }
+        (sampled_image: Sampled, coordinate: Reals, dref: f32, operand_arguments: [Spirv]) -> (result: Texel) {
+        traits [Pure]
+    }
 
     /// Writes one texel of a storage image.
-    op ImageWrite("ImageWrite"): Addressed (image: AnyImage, coordinate: Numbers, texel: Numbers, operand_arguments: [Spirv]) {
+    op ImageWrite("ImageWrite"): Addressed
+        (image: AnyImage, coordinate: Numbers, texel: Numbers, operand_arguments: [Spirv]) {
         format "$image `,` $coordinate `,` $texel custom<syntax::values::IMAGE_OPERANDS>($image_operands)
                 (`,` $operand_arguments^)? attr-dict
                 `:` type($image) `,` type($coordinate) `,` type($texel) (`,` type($operand_arguments)^)?"
@@ -72,7 +78,8 @@ dialect! {
     }
 
     /// Ends a task shader by launching a grid of mesh shaders.
-    op EXTEmitMeshTasks("EXT.EmitMeshTasks")<T: Natural32>(group_count_x: T, group_count_y: T, group_count_z: T, payload: Pointer?) {
+    op EXTEmitMeshTasks("EXT.EmitMeshTasks")
+        <T: Natural32>(group_count_x: T, group_count_y: T, group_count_z: T, payload: Pointer?) {
         format "operands attr-dict `:` type(operands)"
         traits [Terminator]
         verify verify::images::payload

@@ -14,7 +14,10 @@ dialect! {
         verify verify::memory::variable
     }
 
-    family Access { attrs { memory_access: Quoted<MemoryAccess>?, alignment: Alignment? } verify verify::memory::alignment }
+    family Access {
+        attrs { memory_access: Quoted<MemoryAccess>?, alignment: Alignment? }
+        verify verify::memory::alignment
+    }
 
     /// Reads through a pointer.
     op Load("Load"): Access <P: Pointer>(ptr: P) -> (value: pointee(P)) {

@@ -55,7 +55,10 @@ dialect! {
     /// A signed integer's magnitude.
     op CLSAbs("CL.s_abs"): Unary <T: Ints>;
 
-    family Binary<T: Reals>(lhs: T, rhs: T) -> (result: T) { format "operands attr-dict `:` type($result)" traits [Pure] }
+    family Binary<T: Reals>(lhs: T, rhs: T) -> (result: T) {
+        format "operands attr-dict `:` type($result)"
+        traits [Pure]
+    }
 
     /// The angle of the point whose y and x are given.
     op CLAtan2("CL.atan2"): Binary;

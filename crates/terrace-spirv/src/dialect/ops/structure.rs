@@ -21,7 +21,9 @@ dialect! {
     }
 
     family Callable {
-        attrs { sym_name: SymbolName, function_type: FunctionType, arg_attrs: ArrayOf<Dict>?, res_attrs: ArrayOf<Dict>? }
+        attrs {
+            sym_name: SymbolName, function_type: FunctionType, arg_attrs: ArrayOf<Dict>?, res_attrs: ArrayOf<Dict>?,
+        }
         regions { body: Any }
         parse syntax::symbols::parse_function
         print syntax::symbols::print_function

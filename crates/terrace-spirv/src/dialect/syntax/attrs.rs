@@ -25,10 +25,10 @@ macro_rules! keywords {
 }
 
 keywords! {
-    AddressingModel BuiltIn Capability ClientApi CooperativeMatrixUse Decoration DeviceType Dim ExecutionMode ExecutionModel
-    Extension FunctionControl ImageArrayed ImageDepth ImageFormat ImageOperands ImageSamplerUse ImageSampling
-    LoadCacheControl LoopControl MemoryAccess MemoryModel Scope SelectionControl StorageClass StoreCacheControl Vendor
-    Version
+    AddressingModel BuiltIn Capability ClientApi CooperativeMatrixUse Decoration DeviceType Dim ExecutionMode
+    ExecutionModel Extension FunctionControl ImageArrayed ImageDepth ImageFormat ImageOperands ImageSamplerUse
+    ImageSampling LoadCacheControl LoopControl MemoryAccess MemoryModel Scope SelectionControl StorageClass
+    StoreCacheControl Vendor Version
 }
 
 /// The case that `text` spells, where flags have `|` between them.
