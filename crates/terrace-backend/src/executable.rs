@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::time::Duration;
 use std::{mem, ptr};
 
 use bytes::Bytes;
@@ -86,16 +87,27 @@ impl Executable {
         runtime: &Runtime,
         inputs: &[Array],
     ) -> Result<Vec<Array>, Failure> {
-        let address =
-            self.functions.get(entry).ok_or_else(|| Failure::Program(format!("the program has no entry `{entry}`")))?;
         // SAFETY: the code lives as long as `self`, and whoever generated it vouches for its type.
-        unsafe {
-            runtime.call_on(
-                self.gpu.as_ref(),
-                mem::transmute::<*const (), Entry>(ptr::with_exposed_provenance(*address)),
-                signature,
-                inputs,
-            )
-        }
+        unsafe { runtime.call_on(self.gpu.as_ref(), self.entry(entry)?, signature, inputs) }
+    }
+
+    /// Times so many such calls: see [`Runtime::time_on`].
+    pub fn time(
+        &self,
+        entry: &str,
+        signature: &Signature,
+        runtime: &Runtime,
+        inputs: &[Array],
+        calls: u32,
+    ) -> Result<Vec<Duration>, Failure> {
+        // SAFETY: as for a call.
+        unsafe { runtime.time_on(self.gpu.as_ref(), self.entry(entry)?, signature, inputs, calls) }
+    }
+
+    fn entry(&self, name: &str) -> Result<Entry, Failure> {
+        let address =
+            self.functions.get(name).ok_or_else(|| Failure::Program(format!("the program has no entry `{name}`")))?;
+        // SAFETY: it is the address of a function, and calling that is unsafe in itself.
+        Ok(unsafe { mem::transmute::<*const (), Entry>(ptr::with_exposed_provenance(*address)) })
     }
 }

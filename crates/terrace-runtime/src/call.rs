@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crate::array::byte_count;
@@ -44,6 +45,27 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// Inputs that fit an entry, and are where it wants them.
+struct Placed<'a> {
+    gpu: Option<&'a Gpu>,
+    signature: &'a Signature,
+    inputs: &'a [Array],
+    addresses: Vec<*const u8>,
+    _memory: Option<GpuCall<'a>>,
+}
+
+impl<'a> Placed<'a> {
+    fn new(gpu: Option<&'a Gpu>, signature: &'a Signature, inputs: &'a [Array]) -> Result<Self, Failure> {
+        signature.check(inputs)?;
+        let memory = gpu.map(GpuCall::new);
+        let addresses = match &memory {
+            Some(memory) => memory.upload(inputs).map_err(Failure::Program)?,
+            None => inputs.iter().map(|input| input.bytes().as_ptr()).collect(),
+        };
+        Ok(Self { gpu, signature, inputs, addresses, _memory: memory })
+    }
+}
 
 /// The threads and the cached memory that calls share. Several threads may make calls at once.
 pub struct Runtime {
@@ -90,9 +112,37 @@ impl Runtime {
         signature: &Signature,
         inputs: &[Array],
     ) -> Result<Vec<Array>, Failure> {
-        signature.check(inputs)?;
-        let describe = |input: &Array| memref::describe(input.bytes().as_ptr(), input.shape());
-        let mut descriptors: Vec<_> = inputs.iter().map(describe).collect();
+        let placed = Placed::new(gpu, signature, inputs)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.call_placed(&placed, entry, true) }
+    }
+
+    /// The time that each of so many calls takes. On a device, the inputs are there already, and the results stay there.
+    ///
+    /// # Safety
+    /// As for [`Runtime::call_on`].
+    pub unsafe fn time_on(
+        &self,
+        gpu: Option<&Gpu>,
+        entry: Entry,
+        signature: &Signature,
+        inputs: &[Array],
+        calls: u32,
+    ) -> Result<Vec<Duration>, Failure> {
+        let placed = Placed::new(gpu, signature, inputs)?;
+        let time = |_| {
+            let started = Instant::now();
+            // SAFETY: the caller's promise.
+            unsafe { self.call_placed(&placed, entry, false) }.map(|_| started.elapsed())
+        };
+        (0..calls).map(time).collect()
+    }
+
+    /// Unless it `fetches`, the results that are on a device are left out.
+    unsafe fn call_placed(&self, placed: &Placed, entry: Entry, fetches: bool) -> Result<Vec<Array>, Failure> {
+        let Placed { gpu, signature, inputs, .. } = *placed;
+        let describe = |(input, &address): (&Array, &*const u8)| memref::describe(address, input.shape());
+        let mut descriptors: Vec<_> = inputs.iter().zip(&placed.addresses).map(describe).collect();
         let argument_slots: Vec<*mut u8> = (signature.arguments.iter().zip(inputs).zip(&mut descriptors))
             .map(|((value_type, input), descriptor)| match value_type {
                 ValueType::Scalar(_) => input.bytes().as_ptr().cast_mut(),
@@ -117,10 +167,12 @@ impl Runtime {
         if status != 0 {
             return Err(Failure::Program(format!("the program failed with status {status}")));
         }
+        let holder = |index: usize| gpu.filter(|gpu| gpu.holds_result(index));
         (signature.results.iter().zip(result_slots).enumerate())
+            .filter(|&(index, _)| fetches || holder(index).is_none())
             .map(|(index, (value_type, slot))| {
                 // SAFETY: the entry filled the slot. A block that an earlier result adopted is still alive.
-                let result = unsafe { self.take_result(&context, value_type, slot) };
+                let result = unsafe { self.take_result(&context, holder(index), value_type, slot) };
                 result.map_err(|error| Failure::Program(format!("cannot return result #{index}: {error}")))
             })
             .collect()
@@ -129,6 +181,7 @@ impl Runtime {
     unsafe fn take_result(
         &self,
         context: &CallContext,
+        holder: Option<&Gpu>,
         value_type: &ValueType,
         slot: *mut u8,
     ) -> Result<Array, ArrayError> {
@@ -145,11 +198,15 @@ impl Runtime {
         let shape: Result<Vec<usize>, _> = view.sizes.iter().map(|&size| size.try_into()).collect();
         let shape = shape.map_err(|_| ArrayError(format!("its shape {:?} has a negative size", view.sizes)))?;
         let bytes = byte_count(element, &shape)?;
-        let adopted = if view.is_dense() { context.release_whole(view.first(), bytes) } else { None };
+        let adopted =
+            if view.is_dense() && holder.is_none() { context.release_whole(view.first(), bytes) } else { None };
         let must_copy = adopted.is_none();
         let block = adopted.or_else(|| self.cache.take(bytes));
         let mut array = Array::in_block(element, shape, block, Arc::downgrade(&self.cache))?;
-        if must_copy {
+        if let Some(gpu) = holder {
+            // SAFETY: a result on a device has no gaps.
+            unsafe { gpu.download(array.bytes_mut(), view.first().addr()) }.map_err(ArrayError)?;
+        } else if must_copy {
             // SAFETY: the array has the view's shape.
             unsafe { array.copy_from(&view) };
         }

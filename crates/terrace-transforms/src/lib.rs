@@ -61,6 +61,7 @@ pub static PLUGIN: Plugin = Plugin {
         &gpu::GPU_KERNEL_OUTLINING,
         &gpu::GPU_LAUNCH_SINK_INDEX_COMPUTATIONS,
         &gpu::GPU_MAP_PARALLEL_LOOPS,
+        &gpu::MAP_TO_GPU,
         &gpu::MERGE_GPU_MODULES,
         &math_calls::CONVERT_MATH_TO_FUNCS,
         &math_calls::CONVERT_MATH_TO_LIBM,

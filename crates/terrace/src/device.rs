@@ -4,12 +4,17 @@ use crate::CompileOptions;
 use terrace_dialects::gpu;
 use terrace_ir::builtin::Module;
 use terrace_ir::prelude::*;
+use terrace_llvm::convention::ENTRY;
 use terrace_rewrite::quote;
-use terrace_runtime::gpu::{Cuda, Gpu, Simulator, Vulkan};
+use terrace_runtime::gpu::{Cuda, Gpu, Place, Simulator, Vulkan};
 use terrace_spirv::dialect as spirv;
+use terrace_transforms::gpu::{self as mapping, ARGUMENT_PLACES, RESULT_PLACES};
 
 /// The chip that PTX is written for when there is no GPU to ask: the first with tensor cores for `f32` and `bf16`.
 const DEFAULT_CHIP: &str = "sm_80";
+
+/// What `terrace-map-to-gpu` may use on any GPU of NVIDIA's. The processors are about those of a large one.
+const NVIDIA_LIMITS: &str = "shuffles workgroup-size=256 workgroup-bytes=49152 workgroups=2147483647 processors=128";
 
 /// What a program runs on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -40,15 +45,45 @@ impl CompileOptions {
             || names(module).any(|name| name.starts_with("mgpu"))
     }
 
+    /// The chip whose kernels are compiled or simulated.
+    fn chip(&self) -> &str {
+        let present = || Cuda::capability().map_or(DEFAULT_CHIP, terrace_llvm::nvvm::newest_chip_up_to);
+        self.chip.as_deref().unwrap_or_else(|| if self.device == Device::Cuda { present() } else { DEFAULT_CHIP })
+    }
+
+    /// The passes that turn ops on buffers into a `gpu.launch` each.
+    pub(crate) fn mapping_passes(&self) -> String {
+        let has = match self.device {
+            Device::Cpu | Device::Cuda | Device::GpuSim => {
+                let mma = match self.chip().trim_matches(|it: char| !it.is_ascii_digit()).parse() {
+                    Ok(80u32..) => "mma=tf32,f16,bf16",
+                    Ok(70..) => "mma=f16",
+                    _ => "",
+                };
+                format!("{NVIDIA_LIMITS} {mma}")
+            }
+            Device::Vulkan => {
+                let target = Vulkan::target().unwrap_or_default();
+                format!(
+                    "subgroup-size={} shuffles={} workgroup-size={} workgroup-bytes={}",
+                    target.subgroup_size,
+                    target.capabilities.contains(&"GroupNonUniformShuffle"),
+                    1 << target.most_threads.min(256).ilog2(),
+                    target.most_shared_bytes,
+                )
+            }
+        };
+        let first = if self.optimize { "canonicalize," } else { "" };
+        format!("{first}terrace-map-to-gpu{{plain={} {has}}}", !self.optimize)
+    }
+
     /// The passes that take each `gpu.launch` and `gpu.module` to code for the device.
     pub(crate) fn kernel_passes(&self) -> String {
         let for_device = match self.device {
             Device::Vulkan => return self.vulkan_passes(),
             Device::Cpu | Device::GpuSim => "terrace-convert-gpu-to-sim".into(),
             Device::Cuda => {
-                let present = || Cuda::capability().map_or(DEFAULT_CHIP, terrace_llvm::nvvm::newest_chip_up_to);
-                let (chip, level) =
-                    (quote(self.chip.as_deref().unwrap_or_else(|| present())), 3 * u8::from(self.optimize));
+                let (chip, level) = (quote(self.chip()), 3 * u8::from(self.optimize));
                 format!(
                     "convert-gpu-to-nvvm{{native-math}},reconcile-unrealized-casts,\
                      nvvm-attach-target{{chip={chip} O={level} self-contained}},gpu-module-to-binary{{format=isa}}"
@@ -102,14 +137,26 @@ impl CompileOptions {
         }
         let loads = names(lowered).any(|name| name.starts_with("terrace_rt_mgpuModuleLoad"));
         let is_compiled = loads && !terrace_llvm::convert::gpu::has_simulated_kernels(lowered);
-        Ok(Some(if self.device == Device::Vulkan {
+        let gpu = if self.device == Device::Vulkan {
             Gpu::new(Vulkan::open().map_err(Diagnostic::new)?)
         } else if self.device == Device::Cuda || self.device == Device::Cpu && is_compiled {
             Gpu::new(Cuda::open().map_err(Diagnostic::new)?)
         } else {
             Gpu::new(Simulator::new(std::env::var_os("TERRACE_GPU_SIM").is_some_and(|mode| mode == "strict")))
-        }))
+        };
+        Ok(Some(gpu.with_places(places(lowered, ARGUMENT_PLACES), places(lowered, RESULT_PLACES))))
     }
+}
+
+/// One of the lists of places that the mapping has left on the entry.
+fn places(lowered: &Body, list: &str) -> Vec<Place> {
+    let entry = Module::block(lowered).ops(lowered).find(|op| op.attr(lowered, ENTRY).is_some());
+    let for_runtime = |place| match place {
+        mapping::Place::Host => Place::Host,
+        mapping::Place::Device => Place::Device,
+        mapping::Place::Shared => Place::Shared,
+    };
+    entry.into_iter().flat_map(|entry| mapping::Place::listed(lowered, entry, list)).map(for_runtime).collect()
 }
 
 /// The PTX or the SPIR-V of a module whose kernels are compiled.

@@ -37,6 +37,7 @@ impl Compiler {
             (for_cpu, "terrace-scalarize,terrace-widen-factors,canonicalize"),
             (optimizing, "cse,terrace-fuse,canonicalize"),
             (always, "terrace-bufferize,bufferization-lower-deallocations,convert-bufferization-to-memref"),
+            (options.device != Device::Cpu, &options.mapping_passes()),
             (uses_gpu, &options.kernel_passes()),
         ];
         self.extend(pipeline, &steps)

@@ -304,4 +304,10 @@ impl Program {
             .call(ENTRY, &self.entry.signature, runtime, inputs)
             .map_err(|failure| self.entry.explain(failure))
     }
+
+    /// The time that each of so many calls takes. On a device, the inputs are there already, and the results stay there.
+    pub(crate) fn time(&self, runtime: &Runtime, inputs: &[Array], calls: u32) -> Result<Vec<std::time::Duration>> {
+        let times = self.executable.time(ENTRY, &self.entry.signature, runtime, inputs, calls);
+        times.map_err(|failure| self.entry.explain(failure))
+    }
 }

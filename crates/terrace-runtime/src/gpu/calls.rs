@@ -17,9 +17,6 @@ const LARGEST_GRID: [i64; 3] = [i32::MAX as i64, 65535, 65535];
 const LARGEST_BLOCK: [i64; 3] = [1024, 1024, 64];
 const MOST_THREADS: i64 = 1024;
 
-/// Near sizes share spare memory.
-const GRANULE: usize = 512;
-
 fn attempt<T: Default>(context: &CallContext, work: impl FnOnce(&GpuCall) -> DeviceResult<T>) -> T {
     let call = context.gpu.as_ref().ok_or_else(|| "the program uses a GPU, but was given none".to_string());
     call.and_then(work).unwrap_or_else(|message| {
@@ -125,12 +122,7 @@ unsafe extern "C" fn launch_clusters(
 }
 
 extern "C" fn allocate(context: &CallContext, bytes: i64, _: Token, is_shared: u8) -> usize {
-    attempt(context, |call| {
-        let extent = (size(bytes)?.max(1).next_multiple_of(GRANULE), is_shared & 1 != 0);
-        let address = call.gpu.allocate(extent)?;
-        lock(&call.held).blocks.insert(address, extent);
-        Ok(address)
-    })
+    attempt(context, |call| call.allocate(size(bytes)?, is_shared & 1 != 0))
 }
 
 extern "C" fn free(context: &CallContext, address: usize) {

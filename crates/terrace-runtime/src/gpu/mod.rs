@@ -18,8 +18,8 @@ pub use cuda::Cuda;
 pub use simulator::Simulator;
 pub use vulkan::{Vulkan, VulkanTarget};
 
-use crate::CallContext;
 use crate::block::lock;
+use crate::{Array, CallContext};
 
 /// An error is a message for the user, which names the cause and the remedy.
 pub type DeviceResult<T = ()> = Result<T, String>;
@@ -71,10 +71,25 @@ pub struct Launch<'a> {
 /// The most memory that is kept on a device for later allocations.
 const SPARE_BYTES: usize = 2 << 30;
 
+/// Near sizes share spare memory.
+const GRANULE: usize = 512;
+
 /// A device as one program uses it. Its modules, its constants and its spare memory stay there between calls.
 pub struct Gpu {
     device: Box<dyn Device>,
     kept: Mutex<Kept>,
+    /// Where the entry wants each argument, and leaves each result. Any beyond these lists is the host's.
+    arguments: Vec<Place>,
+    results: Vec<Place>,
+}
+
+/// Whose memory an array is in.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Place {
+    Host,
+    Device,
+    /// The device's, which the host can use too.
+    Shared,
 }
 
 /// The bytes of an allocation, and whether the host shares it.
@@ -97,7 +112,27 @@ struct Kernel {
 
 impl Gpu {
     pub fn new(device: impl Device + 'static) -> Self {
-        Self { device: Box::new(device), kept: Mutex::default() }
+        Self { device: Box::new(device), kept: Mutex::default(), arguments: Vec::new(), results: Vec::new() }
+    }
+
+    /// Says where the program's entry wants its arguments and leaves its results. Calls move the arrays there and back.
+    pub fn with_places(mut self, arguments: Vec<Place>, results: Vec<Place>) -> Self {
+        (self.arguments, self.results) = (arguments, results);
+        self
+    }
+
+    pub(crate) fn holds_result(&self, index: usize) -> bool {
+        self.results.get(index) == Some(&Place::Device)
+    }
+
+    /// # Safety
+    /// The device has as many bytes at `from` as `to` has.
+    pub(crate) unsafe fn download(&self, to: &mut [u8], from: usize) -> DeviceResult {
+        if !to.is_empty() {
+            // SAFETY: the caller's promise.
+            unsafe { self.device.copy(to.as_mut_ptr().expose_provenance(), from, to.len()) }?;
+        }
+        self.device.synchronize()
     }
 
     fn allocate(&self, extent: Extent) -> DeviceResult<usize> {
@@ -158,6 +193,31 @@ struct Held {
 impl<'a> GpuCall<'a> {
     pub(crate) fn new(gpu: &'a Gpu) -> Self {
         Self { gpu, held: Mutex::default() }
+    }
+
+    fn allocate(&self, bytes: usize, is_shared: bool) -> DeviceResult<usize> {
+        let extent = (bytes.max(1).next_multiple_of(GRANULE), is_shared);
+        let address = self.gpu.allocate(extent)?;
+        lock(&self.held).blocks.insert(address, extent);
+        Ok(address)
+    }
+
+    /// Puts each input where the entry wants it, and returns their addresses.
+    pub(crate) fn upload(&self, inputs: &[Array]) -> DeviceResult<Vec<*const u8>> {
+        let one = |(index, input): (usize, &Array)| match self.gpu.arguments.get(index) {
+            None | Some(Place::Host) => Ok(input.bytes().as_ptr()),
+            Some(&place) => {
+                let (from, bytes) = (input.bytes().as_ptr().expose_provenance(), input.bytes().len());
+                let to = self.allocate(bytes, place == Place::Shared)?;
+                if bytes > 0 {
+                    // SAFETY: both have so many bytes.
+                    unsafe { self.gpu.device.copy(to, from, bytes) }?;
+                }
+                Ok(std::ptr::with_exposed_provenance(to))
+            }
+        };
+        let addresses = inputs.iter().enumerate().map(one).collect();
+        if self.gpu.arguments.is_empty() { addresses } else { self.gpu.device.synchronize().and(addresses) }
     }
 
     /// Waits for the call's work, which may still be writing its results.

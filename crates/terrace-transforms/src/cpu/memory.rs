@@ -24,19 +24,19 @@ const ALIGNMENT: i64 = 64;
 /// A larger arena is on the heap: compiled code runs on other people's stacks.
 const MOST_BYTES_ON_THE_STACK: i64 = 32 << 10;
 
-struct Temporary {
-    alloc: memref::Alloc,
+pub struct Temporary {
+    pub alloc: memref::Alloc,
     /// Zero if it cannot lie in an arena.
-    bytes: i64,
+    pub bytes: i64,
     /// The positions of the first op that needs it, and of the last.
-    first: usize,
+    pub first: usize,
     last: usize,
-    last_user: Op,
-    deallocs: Vec<Op>,
+    pub last_user: Op,
+    pub deallocs: Vec<Op>,
 }
 
 /// The position of each op in a walk, and that of the last op inside it.
-type Spans = HashMap<Op, (usize, usize)>;
+pub type Spans = HashMap<Op, (usize, usize)>;
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     let (ir, function) = (&*pass.ir, pass.ir.root());
@@ -62,7 +62,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
 }
 
 /// The size of a larger buffer could wrap around, to one that can be allocated.
-fn check_size(ir: &Body, alloc: memref::Alloc) -> Result<()> {
+pub fn check_size(ir: &Body, alloc: memref::Alloc) -> Result<()> {
     let ty = alloc.memref(ir).ty(ir);
     let elements: f64 = ty.shape(ir).iter().filter(|&&size| size != DYNAMIC).map(|&size| size as f64).product();
     if elements > 2f64.powi(48) {
@@ -113,7 +113,7 @@ fn arena_bytes(ir: &Body, alloc: memref::Alloc) -> Option<i64> {
 
 impl Temporary {
     /// `None` if the buffer may be needed outside its block.
-    fn of(ir: &Body, symbols: &Symbols, spans: &Spans, alloc: memref::Alloc) -> Option<Self> {
+    pub fn of(ir: &Body, symbols: &Symbols, spans: &Spans, alloc: memref::Alloc) -> Option<Self> {
         let (block, bytes) = (alloc.block(ir)?, arena_bytes(ir, alloc).unwrap_or(0));
         let mut temporary = Self { alloc, bytes, first: usize::MAX, last: 0, last_user: *alloc, deallocs: Vec::new() };
         let mut views = vec![alloc.memref(ir)];
@@ -155,7 +155,7 @@ fn only_borrows(ir: &Body, symbols: &Symbols, op: Op, buffer: Value) -> bool {
 }
 
 /// Gives each temporary, in the order of their first uses, the lowest gap that it fits. Returns the arena's size too.
-fn place(temporaries: &[Temporary]) -> (Vec<i64>, i64) {
+pub fn place(temporaries: &[Temporary]) -> (Vec<i64>, i64) {
     let (mut live, mut total) = (BTreeMap::<i64, &Temporary>::new(), 0);
     let mut offsets = Vec::new();
     for temporary in temporaries {

@@ -2,18 +2,18 @@
 //!
 //! What these passes cannot take, such as an op on complex numbers, is left to `convert-linalg-to-loops`.
 
-mod alias;
+pub(crate) mod alias;
 mod body;
-mod contraction;
-mod lanes;
-mod loops;
-mod memory;
-mod nest;
+pub(crate) mod contraction;
+pub(crate) mod lanes;
+pub(crate) mod loops;
+pub(crate) mod memory;
+pub(crate) mod nest;
 mod outline;
-mod rows;
+pub(crate) mod rows;
 mod timing;
 mod transpose;
-mod vectorize;
+pub(crate) mod vectorize;
 
 pub use contraction::TILE_CONTRACTIONS;
 pub(crate) use contraction::{Factor, MultiplyAdd};

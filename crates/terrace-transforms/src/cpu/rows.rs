@@ -51,7 +51,8 @@ fn with_fills(ir: &Body, ops: &[Op]) -> Vec<(Op, Option<Member>)> {
     list
 }
 
-fn row_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
+/// The runs of neighbours that have the same rows. Some are empty.
+pub fn neighbours(ir: &Body, ops: &[Op], target: &Target) -> Vec<Group> {
     let mut groups = vec![Group::default()];
     for (_, member) in with_fills(ir, ops) {
         let member = member.filter(|member| !member.leading.is_empty());
@@ -62,6 +63,10 @@ fn row_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
             None => groups.push(Group::default()),
         }
     }
+    groups
+}
+
+fn row_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
     let plan = |group: Group| {
         let has_reduction = group.members.iter().any(|member| member.nest.loops.iter().any(|each| each.is_reduction));
         let is_fed = group.members.iter().filter(|member| member.nest.loops.len() > group.rows.len()).count() > 1;
@@ -71,7 +76,7 @@ fn row_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
         let tile = (pays && group.row_bytes() <= f64::from(target.l2_bytes) / 4.0).then(|| group.tile(l1 / 3.0))?;
         Some((group, tile))
     };
-    groups.into_iter().filter_map(plan).collect()
+    neighbours(ir, ops, target).into_iter().filter_map(plan).collect()
 }
 
 fn product_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
@@ -103,14 +108,14 @@ fn product_groups(ir: &Body, ops: &[Op], target: &Target) -> Vec<Plan> {
 }
 
 #[derive(Clone)]
-struct Member {
-    nest: Nest,
-    fill: Option<Op>,
+pub struct Member {
+    pub nest: Nest,
+    pub fill: Option<Op>,
     is_product: bool,
     /// The op's loops that can be cut into blocks by taking views of its operands, in order.
     leading: Vec<u32>,
     /// Its loop for each of the group's rows.
-    rows: Vec<u32>,
+    pub rows: Vec<u32>,
 }
 
 impl Member {
@@ -164,10 +169,10 @@ struct Touch {
 }
 
 #[derive(Default)]
-struct Group {
-    members: Vec<Member>,
+pub struct Group {
+    pub members: Vec<Member>,
     /// The sizes of the loops that all members share.
-    rows: Vec<i64>,
+    pub rows: Vec<i64>,
     touches: HashMap<Storage, Vec<Touch>>,
 }
 
@@ -299,12 +304,12 @@ impl Group {
         pays.then(|| self.tile(l2 / 4.0)).filter(|&tile| tile >= FEWEST_PRODUCT_ROWS)
     }
 
-    fn ops(&self) -> impl Iterator<Item = Op> {
+    pub fn ops(&self) -> impl Iterator<Item = Op> {
         self.members.iter().flat_map(|member| member.fill.into_iter().chain([member.nest.op.op]))
     }
 
     /// Whether no op outside the group sees what the buffer holds.
-    fn is_temporary(&self, ir: &Body, buffer: Value) -> bool {
+    pub fn is_temporary(&self, ir: &Body, buffer: Value) -> bool {
         let is_fresh = buffer
             .defined_by::<memref::Alloc>(ir)
             .is_some_and(|alloc| alloc.block(ir) == self.members[0].nest.op.op.block(ir));

@@ -73,7 +73,7 @@ fn run(pass: &mut PassContext, target: &Target) -> Result<()> {
     Ok(())
 }
 
-fn generalize_copy(copy: memref::Copy, b: &mut Builder) {
+pub fn generalize_copy(copy: memref::Copy, b: &mut Builder) {
     let (source, target, rank) = (copy.source(b), copy.target(b), copy.source(b).ty(b).rank(b));
     if source.ty(b).is_ranked(b) && target.ty(b).is_ranked(b) {
         let (maps, iterators) = (vec![AffineMap::identity(rank as u32); 2], vec![IteratorType::Parallel; rank]);
@@ -123,14 +123,14 @@ fn cheapest_loop(ir: &Body, nest: &Nest, target: &Target) -> Option<usize> {
 }
 
 /// The last op of a body that is `output = output ⊕ element`, for a `⊕` that may be reassociated.
-struct Combiner {
-    op: Op,
+pub struct Combiner {
+    pub op: Op,
     kind: CombiningKind,
-    identity: Attr,
+    pub identity: Attr,
 }
 
 impl Combiner {
-    fn of(ir: &Body, nest: &Nest) -> Option<Self> {
+    pub fn of(ir: &Body, nest: &Nest) -> Option<Self> {
         use CombiningKind as Kind;
         let (body, output) = (nest.op.body, nest.op.body.argument(ir, nest.outputs().start));
         let op = output.single_use(ir)?.user(ir);

@@ -3,6 +3,7 @@
 mod asynchronous;
 mod collectives;
 mod loops;
+mod map;
 mod memrefs;
 mod merge;
 mod outline;
@@ -10,6 +11,7 @@ mod outline;
 pub use asynchronous::GPU_ASYNC_REGION;
 pub use collectives::{SUBGROUP_SIZE, expand_collectives};
 pub use loops::{CONVERT_AFFINE_FOR_TO_GPU, CONVERT_PARALLEL_LOOPS_TO_GPU, GPU_MAP_PARALLEL_LOOPS};
+pub use map::{ARGUMENT_PLACES, MAP_TO_GPU, Place, RESIDENT, RESULT_PLACES};
 pub use memrefs::GPU_DECOMPOSE_MEMREFS;
 pub use merge::{MERGE_GPU_MODULES, move_symbols};
 pub use outline::{GPU_KERNEL_OUTLINING, GPU_LAUNCH_SINK_INDEX_COMPUTATIONS};

@@ -206,11 +206,7 @@ fn print(text: &str, streams: &mut Streams) -> Result<()> {
 }
 
 fn median_time(program: &Program, runtime: &Runtime, inputs: &[Array], calls: u32) -> Result<Duration> {
-    let time = |_| {
-        let started = Instant::now();
-        program.call(runtime, inputs).map(|_| started.elapsed())
-    };
-    let mut times = (0..calls).map(time).collect::<Result<Vec<_>>>()?;
+    let mut times = program.time(runtime, inputs, calls)?;
     times.sort();
     Ok((times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2)
 }

@@ -14,6 +14,7 @@ use terrace_dialects::mixed::{self, Mixed};
 use terrace_ir::prelude::*;
 use terrace_ir::{Strided, with_stack};
 use terrace_rewrite::{Conversion, Legality, PassContext, conversions, pass};
+use terrace_transforms::gpu::RESIDENT;
 
 pass! {
     /// Lowers all but the kernels to the llvm dialect. The ops of `gpu` become calls of the `mgpu*` functions, except that
@@ -39,9 +40,6 @@ pub(in crate::convert) enum KernelMemrefs {
     Pointers,
     PointersAndSizes,
 }
-
-/// On the `memref.get_global` of a constant, this asks for a copy on the device, which is made once and kept.
-const RESIDENT: &str = "terrace.resident";
 
 const PATTERNS: Patterns = conversions![
     gpu::Wait => wait,

@@ -81,7 +81,7 @@ impl Factor {
     }
 
     /// Does the steps to an element, or to each lane of a vector of them.
-    fn apply(&self, b: &mut Builder, elements: Value, lanes: Option<Lanes>) -> Value {
+    pub fn apply(&self, b: &mut Builder, elements: Value, lanes: Option<Lanes>) -> Value {
         self.steps.iter().fold(elements, |value, &step| match lanes {
             Some(lanes) => {
                 let offset = step.operands(b).get(1).copied().map(|offset| lanes.splat(b, offset));
@@ -135,17 +135,17 @@ fn is_cast(ir: &Body, op: Op) -> bool {
 }
 
 /// A contraction with its loops sorted by their roles.
-struct Product {
-    nest: Nest,
-    a: Factor,
-    b: Factor,
+pub struct Product {
+    pub nest: Nest,
+    pub a: Factor,
+    pub b: Factor,
     /// The number of the output among the operands.
-    c: usize,
+    pub c: usize,
     /// The loops that `B` moves along with the output, `n` aside: batches and groups.
-    outer: Vec<Loop>,
-    m: Vec<Loop>,
-    n: Loop,
-    k: Vec<Loop>,
+    pub outer: Vec<Loop>,
+    pub m: Vec<Loop>,
+    pub n: Loop,
+    pub k: Vec<Loop>,
     /// If there are any, the last of `k` takes four bytes at a step.
     quads: Option<Quads>,
 }
@@ -153,7 +153,7 @@ struct Product {
 impl Product {
     /// `None` also where a vector meets the rows of a matrix, which ordinary vector loops do as fast as memory allows,
     /// unless those are constant bytes.
-    fn of(ir: &Body, nest: Nest, target: &Target) -> Option<Self> {
+    pub fn of(ir: &Body, nest: Nest, target: &Target) -> Option<Self> {
         let (MultiplyAdd([mut a, mut b]), c) = (MultiplyAdd::of(ir, &nest.op)?, nest.outputs().start);
         let (mut k, mut parallel): (Vec<Loop>, Vec<Loop>) =
             nest.loops.iter().cloned().partition(|each| each.is_reduction);
@@ -196,13 +196,13 @@ impl Product {
         self.k[1..].iter().map(|each| each.size).product()
     }
 
-    fn element(&self, ir: &Body) -> Type {
+    pub fn element(&self, ir: &Body) -> Type {
         self.nest.op.body.argument(ir, self.c).ty(ir)
     }
 
     /// The op just after, if each of its iterations needs only the sum at the same place. Its loops are put in the order of
     /// `outer`, `m` and `n`.
-    fn epilogue(&self, ir: &Body) -> Option<Nest> {
+    pub fn epilogue(&self, ir: &Body) -> Option<Nest> {
         let mut next = Nest::of(ir, neighbour(ir, self.nest.op.op, Op::next)?)?;
         let (sums, operands) = (self.nest.operand(ir, self.c), next.op.op.operands(ir));
         let reads = operands.iter().position(|&operand| operand == sums)?;
