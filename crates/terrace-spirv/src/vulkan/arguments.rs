@@ -2,12 +2,16 @@
 
 use terrace_dialects::gpu::{self, Dimension};
 use terrace_dialects::mixed::{Mixed, Slice};
-use terrace_dialects::{arith, complex, memref};
+use terrace_dialects::{arith, cf, complex, memref, scf};
 use terrace_ir::function::Function;
 use terrace_ir::prelude::*;
 
 /// The word that the runtime sets to the first block along x of each dispatch.
 const FIRST_BLOCK: i64 = 1;
+
+/// What a kernel leaves in the first word to report a failure.
+pub(super) const LOOP_WAS_CUT: i64 = -1;
+const ASSERTION_FAILED: i64 = -2;
 
 /// Checks that a kernel can take values of the type.
 fn check(cx: &Context, ty: Type) -> Result<()> {
@@ -154,10 +158,25 @@ pub(super) fn rewrite_kernel(cx: &Context, ir: &mut Body, knows_block: bool, has
             result.replace_uses_if(b, moved, |ir, used| used.user(ir) != *sum);
         }
     }
+    for assertion in kernel.find_all::<cf::Assert>(b) {
+        report_failure(b, assertion, words.buffer);
+    }
     entry.retain_arguments(b, |index| index >= inputs.len());
     kernel.set_function_type(b, Type::function(cx, &types, &[]));
     kernel.set(b, gpu::Func::ARG_ATTRS, None);
     Ok(())
+}
+
+/// A shader cannot stop, so it goes on after leaving word.
+fn report_failure(b: &mut Builder, assertion: cf::Assert, words: Value) {
+    b.move_before(*assertion);
+    let (holds, yes) = (assertion.arg(b), arith::constant_int(b, Type::I1, 1));
+    let fails = arith::xori(b, holds, yes);
+    scf::build_when(b, fails, |b| {
+        let (mark, first) = (arith::constant_int(b, Type::I32, ASSERTION_FAILED), arith::constant_index(b, 0));
+        memref::Store::build(b, mark, words, &[first]);
+    });
+    assertion.erase(b);
 }
 
 /// Has a launch pass what [`rewrite_kernel`] makes its kernel take. The builder is before it.

@@ -3,8 +3,7 @@
 use crate::dialect::*;
 use terrace_ir::prelude::*;
 
-/// Has the kernel whose body is `ir` set the first word of its first buffer to -1 if a loop did not end by its own
-/// test.
+/// Has the kernel whose body is `ir` report a loop that did not end by its own test.
 pub(super) fn check(cx: &Context, ir: &mut Body) {
     let (kernel, loc) = (ir.root(), ir.root().loc(ir));
     let (loops, exits, entry) =
@@ -44,7 +43,7 @@ pub(super) fn check(cx: &Context, ir: &mut Body) {
         BranchConditional::build(&mut b.at(Point::End(header)), is_cut, &[], &[], report, end);
         Merge::build(&mut b.at(Point::End(end)), &[]);
         b.point = Point::End(report);
-        let mark = int_constant(b, Type::I32, -1);
+        let mark = int_constant(b, Type::I32, super::arguments::LOOP_WAS_CUT);
         Store::build(b, word, mark);
         Branch::build(b, &[], end);
     }

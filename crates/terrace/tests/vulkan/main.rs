@@ -67,11 +67,12 @@ fn kernels_compute_what_the_simulator_does() {
 }
 
 #[test]
-fn what_the_device_cannot_do_is_explained() {
-    if has_device() {
-        let output = terrace(&["run", "-", "--device", "vulkan", "--entry", "too_much_memory"], &[], KERNELS);
+fn failures_are_explained() {
+    let failures = [("too_much_memory", "needs 4194304 bytes for each workgroup"), ("asserting", "an assertion in @")];
+    for (entry, cause) in failures.into_iter().filter(|_| has_device()) {
+        let output = terrace(&["run", "-", "--device", "vulkan", "--entry", entry], &[], KERNELS);
         assert_eq!(output.status.code(), Some(1));
-        assert!(text(&output.stderr).contains("needs 4194304 bytes for each workgroup"), "{}", text(&output.stderr));
+        assert!(text(&output.stderr).contains(cause), "{}", text(&output.stderr));
     }
 }
 

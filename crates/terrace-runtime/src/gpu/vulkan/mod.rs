@@ -2,9 +2,8 @@
 //!
 //! Each argument of a kernel is a memref of rank 1, bound by its number in set 0. The first is of `i32`, is in the
 //! host's memory, and is copied when the kernel is launched. It begins with how many arguments follow, a word for the
-//! first block along x of the dispatch, and the bytes of an element of each of those arguments. The specialization
-//! constants 0, 1 and 2 are the size of a block. A kernel sets the first word to -1 if the driver has cut one of its
-//! loops short.
+//! first block along x of the dispatch, and the bytes of an element of each of those arguments. A kernel reports a
+//! failure in the first word. The specialization constants 0, 1 and 2 are the size of a block.
 
 mod adapter;
 mod memory;
@@ -28,6 +27,9 @@ use queue::{Pipeline, Queue};
 const MEMREF_SCALARS: usize = 5;
 const ADDRESS: usize = 1;
 const SIZE: usize = 3;
+
+const LOOP_WAS_CUT: i32 = -1;
+const ASSERTION_FAILED: i32 = -2;
 
 /// The room for the first arguments of the dispatches that have been recorded.
 const PARAMETER_BYTES: usize = 1 << 18;
@@ -179,15 +181,18 @@ impl Session {
         self.next_parameters = self.parameters;
         let recorded = std::mem::take(&mut self.recorded);
         self.queue.finish(&self.device)?;
-        // SAFETY: each address is in the room for parameters, and no kernel is running.
-        match recorded.into_iter().find(|&(words, _)| unsafe { at(words).cast::<i32>().read() } == -1) {
-            None => Ok(()),
-            Some((_, kernel)) => Err(format!(
-                "lavapipe has stopped the loops of @{} after 65,535 trips of a thread: \
-                 use more threads, or another device",
-                self.kernels[kernel].1.to_string_lossy()
-            )),
-        }
+        recorded.into_iter().try_for_each(|(words, kernel)| {
+            let name = self.kernels[kernel].1.to_string_lossy();
+            // SAFETY: the address is in the room for parameters, and no kernel is running.
+            match unsafe { at(words).cast::<i32>().read() } {
+                ASSERTION_FAILED => Err(format!("an assertion in @{name} has failed: --device gpu-sim shows which")),
+                LOOP_WAS_CUT => Err(format!(
+                    "lavapipe has stopped the loops of @{name} after 65,535 trips of a thread: \
+                     use more threads, or another device"
+                )),
+                _ => Ok(()),
+            }
+        })
     }
 
     fn check(&self, launch: &Launch, buffers: &[(usize, usize)]) -> DeviceResult {

@@ -215,3 +215,14 @@ func.func @long_loop() -> memref<1xi32> {
   }
   return %out : memref<1xi32>
 }
+
+func.func @asserting() {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
+    %holds = arith.cmpi ne, %t, %c1 : index
+    cf.assert %holds, "thread 1 is here"
+    gpu.terminator
+  }
+  return
+}
