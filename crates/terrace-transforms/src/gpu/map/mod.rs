@@ -6,6 +6,7 @@
 mod kernel;
 mod memory;
 mod places;
+mod precision;
 mod product;
 mod rows;
 mod scalar;

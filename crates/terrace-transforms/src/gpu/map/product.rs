@@ -5,9 +5,11 @@
 //! fetch the next while they multiply. The sums then pass through that memory, a strip at a time, to the epilogue.
 
 use super::kernel::{Kernel, is_below, is_inside, when};
+use super::precision::decisive;
 use super::team::split;
 use super::tiles::{Staged, Tiles, Unit};
 use super::{Device, Mapper, MatrixElement};
+use crate::cpu::alias::storage;
 use crate::cpu::contraction::{Factor, Product};
 use crate::cpu::loops::{self, ZERO};
 use crate::cpu::nest::{Loop, Nest, ends, merged, steps};
@@ -20,16 +22,18 @@ use terrace_rewrite::PassContext;
 /// With fewer multiplications than this, tiles would be mostly padding.
 const LEAST_FOR_TILES: f64 = 4096.0;
 /// With fewer than this, a kernel takes no longer than its launch, and TF32 would lose precision for nothing.
-const LEAST_FOR_TF32: f64 = (1 << 22) as f64;
+const LEAST_FOR_TF32: f64 = (1 << 18) as f64;
 
 pub fn map(pass: &mut PassContext, mapper: &Mapper) {
+    let decisive = decisive(pass.ir, &mapper.plan);
     for op in mapper.waiting(pass.ir) {
         let nest = Some(op).filter(|op| !op.is_erased(pass.ir)).and_then(|op| Nest::of(pass.ir, op));
         let Some(mut nest) = nest.filter(|nest| product_of(pass.ir, nest.clone()).is_some()) else { continue };
         let b = &mut *pass.rewriter(op);
         nest.measure(b);
         let Some(product) = product_of(b, nest) else { continue };
-        let Some(mut tiled) = Tiled::new(b, mapper, &product) else { continue };
+        let is_decisive = decisive.contains(&storage(b, product.nest.operand(b, product.c)));
+        let Some(mut tiled) = Tiled::new(b, mapper, &product, is_decisive) else { continue };
         let epilogue = tiled.epilogue.as_ref().map(|epilogue| epilogue.op.op);
         b.point = Point::Before(epilogue.unwrap_or(op));
         tiled.epilogue.iter_mut().for_each(|epilogue| epilogue.measure(b));
@@ -44,7 +48,7 @@ fn product_of(ir: &Body, nest: Nest) -> Option<Product> {
 }
 
 /// What multiplies, best first.
-fn units(ir: &Body, device: &Device, product: &Product) -> Vec<Unit> {
+fn units(ir: &Body, device: &Device, product: &Product, is_decisive: bool) -> Vec<Unit> {
     let element = product.element(ir);
     let stored = |factor: &Factor| product.nest.operand(ir, factor.operand).ty(ir).element(ir);
     let are_all = |ty: Type| {
@@ -56,7 +60,7 @@ fn units(ir: &Body, device: &Device, product: &Product) -> Vec<Unit> {
     let kinds = [
         (MatrixElement::F16, Type::F16, are_all(Type::F16)),
         (MatrixElement::Bf16, Type::BF16, are_all(Type::BF16)),
-        (MatrixElement::Tf32, Type::F32, element == Type::F32 && is_large),
+        (MatrixElement::Tf32, Type::F32, element == Type::F32 && is_large && !is_decisive),
     ];
     let usable = kinds.into_iter().filter(|&(kind, _, fits)| fits && device.mma.contains(&kind));
     let on_cores = usable.map(|(kind, factor, _)| Unit { matrices: Some(kind), factor, sum: Type::F32 });
@@ -131,12 +135,12 @@ struct Gatherer<'a> {
 }
 
 impl<'a> Tiled<'a> {
-    fn new(b: &mut Builder, mapper: &Mapper, product: &'a Product) -> Option<Self> {
+    fn new(b: &mut Builder, mapper: &Mapper, product: &'a Product, is_decisive: bool) -> Option<Self> {
         let (mut n, batch): (Vec<Loop>, Vec<Loop>) =
             product.outer.iter().cloned().partition(|each| each.strides[product.a.operand] == 0);
         n.push(product.n.clone());
         let sizes = [&batch, &product.m, &n].map(|loops| loops.iter().map(|each| each.size).product());
-        let mut units = units(b, mapper.device, product).into_iter();
+        let mut units = units(b, mapper.device, product, is_decisive).into_iter();
         let tiles = units.find_map(|unit| Tiles::choose(b, mapper.device, unit, sizes))?;
         let fill = product.nest.fill(b).filter(|fill| mapper.plan.work.contains(fill));
         let epilogue = product.epilogue(b).filter(|epilogue| mapper.plan.work.contains(&epilogue.op.op));
