@@ -103,3 +103,6 @@ pub fn build_broadcast(b: &mut Builder, input: Value, output: Value, dimensions:
     op.set_dimensions(b, dimensions);
     *op
 }
+
+/// On the multiplication in the body of a product, this asks for all the precision of its type.
+pub const PRECISE: &str = "terrace.precise";

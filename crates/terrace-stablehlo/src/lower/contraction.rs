@@ -10,6 +10,12 @@ use terrace_dialects::linalg;
 use terrace_dialects::mixed::Mixed;
 use terrace_ir::prelude::*;
 
+/// Whether the op wants more than the fastest product that a device has.
+fn asks_for_precision(ir: &Body, op: Op) -> bool {
+    let listed = op.attr(ir, "precision_config").and_then(|list| list.get::<ArrayOf<Precision>>(ir));
+    op.attr(ir, "algorithm").is_some() || listed.into_iter().flatten().any(|each| each != Precision::Default)
+}
+
 /// Sums the products of the elements that the maps pick, for the result of `op`. Narrow floats are summed in f32.
 fn sum_of_products(b: &mut Builder, op: Op, sizes: &[Mixed], factors: &[(Value, AffineMap)]) -> Value {
     let (element, rank, loops) = (op.result(b, 0).ty(b).element(b), sizes.len(), factors[0].1.dims as usize);
@@ -24,6 +30,9 @@ fn sum_of_products(b: &mut Builder, op: Op, sizes: &[Mixed], factors: &[(Value, 
             let convert = |side: usize| element::convert(b, x[side], operand_element(b, op, side), sum_type);
             let terms: Values = (0..factors.len()).map(convert).collect();
             let product = terms[1..].iter().fold(terms[0], |product, &term| multiply(b, product, term));
+            if let Some(last) = product.defining_op(b).filter(|_| sum_type == Type::F32 && asks_for_precision(b, op)) {
+                last.set_attr(b, linalg::PRECISE, Attr::UNIT);
+            }
             [add(b, x[factors.len()], product)].into_iter().collect()
         };
         sum = linalg::build_generic(b, &factors, &[sum], &maps, &iterators(rank, loops), body).results(b)[0];

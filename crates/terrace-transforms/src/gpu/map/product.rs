@@ -15,7 +15,7 @@ use crate::cpu::loops::{self, ZERO};
 use crate::cpu::nest::{Loop, Nest, ends, merged, steps};
 use terrace_dialects::gpu::{self, MMAOperand};
 use terrace_dialects::mixed::Mixed;
-use terrace_dialects::{arith, memref, scf};
+use terrace_dialects::{arith, linalg, memref, scf};
 use terrace_ir::prelude::*;
 use terrace_rewrite::PassContext;
 
@@ -32,8 +32,9 @@ pub fn map(pass: &mut PassContext, mapper: &Mapper) {
         let b = &mut *pass.rewriter(op);
         nest.measure(b);
         let Some(product) = product_of(b, nest) else { continue };
-        let is_decisive = decisive.contains(&storage(b, product.nest.operand(b, product.c)));
-        let Some(mut tiled) = Tiled::new(b, mapper, &product, is_decisive) else { continue };
+        let is_precise = decisive.contains(&storage(b, product.nest.operand(b, product.c)))
+            || op.walk(b).any(|inner| inner.attr(b, linalg::PRECISE).is_some());
+        let Some(mut tiled) = Tiled::new(b, mapper, &product, is_precise) else { continue };
         let epilogue = tiled.epilogue.as_ref().map(|epilogue| epilogue.op.op);
         b.point = Point::Before(epilogue.unwrap_or(op));
         tiled.epilogue.iter_mut().for_each(|epilogue| epilogue.measure(b));
@@ -48,7 +49,7 @@ fn product_of(ir: &Body, nest: Nest) -> Option<Product> {
 }
 
 /// What multiplies, best first.
-fn units(ir: &Body, device: &Device, product: &Product, is_decisive: bool) -> Vec<Unit> {
+fn units(ir: &Body, device: &Device, product: &Product, is_precise: bool) -> Vec<Unit> {
     let element = product.element(ir);
     let stored = |factor: &Factor| product.nest.operand(ir, factor.operand).ty(ir).element(ir);
     let are_all = |ty: Type| {
@@ -60,7 +61,7 @@ fn units(ir: &Body, device: &Device, product: &Product, is_decisive: bool) -> Ve
     let kinds = [
         (MatrixElement::F16, Type::F16, are_all(Type::F16)),
         (MatrixElement::Bf16, Type::BF16, are_all(Type::BF16)),
-        (MatrixElement::Tf32, Type::F32, element == Type::F32 && is_large && !is_decisive),
+        (MatrixElement::Tf32, Type::F32, element == Type::F32 && is_large && !is_precise),
     ];
     let usable = kinds.into_iter().filter(|&(kind, _, fits)| fits && device.mma.contains(&kind));
     let on_cores = usable.map(|(kind, factor, _)| Unit { matrices: Some(kind), factor, sum: Type::F32 });
@@ -135,12 +136,12 @@ struct Gatherer<'a> {
 }
 
 impl<'a> Tiled<'a> {
-    fn new(b: &mut Builder, mapper: &Mapper, product: &'a Product, is_decisive: bool) -> Option<Self> {
+    fn new(b: &mut Builder, mapper: &Mapper, product: &'a Product, is_precise: bool) -> Option<Self> {
         let (mut n, batch): (Vec<Loop>, Vec<Loop>) =
             product.outer.iter().cloned().partition(|each| each.strides[product.a.operand] == 0);
         n.push(product.n.clone());
         let sizes = [&batch, &product.m, &n].map(|loops| loops.iter().map(|each| each.size).product());
-        let mut units = units(b, mapper.device, product, is_decisive).into_iter();
+        let mut units = units(b, mapper.device, product, is_precise).into_iter();
         let tiles = units.find_map(|unit| Tiles::choose(b, mapper.device, unit, sizes))?;
         let fill = product.nest.fill(b).filter(|fill| mapper.plan.work.contains(fill));
         let epilogue = product.epilogue(b).filter(|epilogue| mapper.plan.work.contains(&epilogue.op.op));
