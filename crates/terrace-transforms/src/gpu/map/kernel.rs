@@ -272,7 +272,8 @@ impl Kernel<'_> {
             let size = memref::size(host, source, number as usize).to_value(host);
             dim.replace(b, &[size]);
         }
-        for access in accesses(b, *self.launch) {
+        // From the last, as a subscript may be the result of an earlier load.
+        for access in accesses(b, *self.launch).into_iter().rev() {
             if self.rows.contains(&access.buffer) {
                 continue;
             }
