@@ -88,7 +88,8 @@ func.func @temporaries(%y: memref<4xf32>) {
 // CHECK: scf.for
 // CHECK-NOT: scf.for
 // CHECK: memref.store %{{.*}} : memref<256xf32>
-func.func @scatter(%rows: memref<100xindex>, %x: memref<100x32xf32>, %y: memref<8x32xf32>) {
+func.func @scatter(%rows: memref<100xindex>, %x: memref<100x32xf32>) -> memref<8x32xf32> {
+  %y = memref.alloc() : memref<8x32xf32>
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c32 = arith.constant 32 : index
@@ -100,21 +101,22 @@ func.func @scatter(%rows: memref<100xindex>, %x: memref<100x32xf32>, %y: memref<
       memref.store %element, %y[%row, %j] : memref<8x32xf32>
     }
   }
-  return
+  return %y : memref<8x32xf32>
 }
 
 // The host fetches only the element that it returns, and hands over the one that no kernel writes.
 // CHECK-LABEL: func.func @scalars
-// CHECK-SAME: terrace.argument_places = ["device", "device", "host"]
+// CHECK-SAME: terrace.argument_places = ["device", "host"]
 // CHECK-NOT: gpu.memcpy
-// CHECK: memref.load %arg2[]
+// CHECK: memref.load %arg1[]
 // CHECK-COUNT-2: gpu.launch
 // CHECK: arith.negf
 // CHECK: gpu.terminator
 // CHECK: gpu.memcpy
 // CHECK-NOT: gpu.memcpy
 // CHECK: return
-func.func @scalars(%x: memref<4xf32>, %y: memref<5xf32>, %first: memref<f32>) -> f32 {
+func.func @scalars(%x: memref<4xf32>, %first: memref<f32>) -> f32 {
+  %y = memref.alloc() : memref<5xf32>
   %c2 = arith.constant 2 : index
   linalg.broadcast ins(%first : memref<f32>) outs(%x : memref<4xf32>) dimensions = [0]
   %element = memref.load %x[%c2] : memref<4xf32>
