@@ -58,15 +58,15 @@ func.func private @brain_floats(%all: tensor<40000xf32>) -> tensor<3x33x20xf32> 
   return %r : tensor<3x33x20xf32>
 }
 
-// Integers have no tensor cores here.
+// Integers have no tensor cores here, and the sum is long enough to be cut into parts.
 func.func private @bytes(%all: tensor<40000xf32>) -> tensor<19x37xf32> {
-  %x_flat = stablehlo.slice %all [0:950] : (tensor<40000xf32>) -> tensor<950xf32>
-  %x_wide = stablehlo.reshape %x_flat : (tensor<950xf32>) -> tensor<19x50xf32>
-  %x = stablehlo.convert %x_wide : (tensor<19x50xf32>) -> tensor<19x50xi8>
-  %w_flat = stablehlo.slice %all [9:1859] : (tensor<40000xf32>) -> tensor<1850xf32>
-  %w_wide = stablehlo.reshape %w_flat : (tensor<1850xf32>) -> tensor<50x37xf32>
-  %w = stablehlo.convert %w_wide : (tensor<50x37xf32>) -> tensor<50x37xi8>
-  %p = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (tensor<19x50xi8>, tensor<50x37xi8>) -> tensor<19x37xi32>
+  %x_flat = stablehlo.slice %all [0:19019] : (tensor<40000xf32>) -> tensor<19019xf32>
+  %x_wide = stablehlo.reshape %x_flat : (tensor<19019xf32>) -> tensor<19x1001xf32>
+  %x = stablehlo.convert %x_wide : (tensor<19x1001xf32>) -> tensor<19x1001xi8>
+  %w_flat = stablehlo.slice %all [9:37046] : (tensor<40000xf32>) -> tensor<37037xf32>
+  %w_wide = stablehlo.reshape %w_flat : (tensor<37037xf32>) -> tensor<1001x37xf32>
+  %w = stablehlo.convert %w_wide : (tensor<1001x37xf32>) -> tensor<1001x37xi8>
+  %p = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (tensor<19x1001xi8>, tensor<1001x37xi8>) -> tensor<19x37xi32>
   %r = stablehlo.convert %p : (tensor<19x37xi32>) -> tensor<19x37xf32>
   return %r : tensor<19x37xf32>
 }
@@ -181,7 +181,7 @@ func.func @main() -> (tensor<i64>, tensor<i64>, tensor<i64>, tensor<i64>, tensor
   %any2 = tensor.cast %flat2 : tensor<1980xf32> to tensor<?xf32>
   %sum2 = call @checksum(%any2) : (tensor<?xf32>) -> tensor<i64>
 
-  // CHECK: i64=529559450157056
+  // CHECK: i64=518751292162048
   %bytes = call @bytes(%all) : (tensor<40000xf32>) -> tensor<19x37xf32>
   %flat3 = stablehlo.reshape %bytes : (tensor<19x37xf32>) -> tensor<703xf32>
   %any3 = tensor.cast %flat3 : tensor<703xf32> to tensor<?xf32>

@@ -73,6 +73,13 @@ struct Mapper<'a> {
 }
 
 impl Mapper<'_> {
+    /// A new buffer of the device.
+    fn temporary(&mut self, b: &mut Builder, shape: &[i64], element: Type) -> Value {
+        let buffer = memref::alloc(b, Type::memref(b.cx, shape, element), &[], &[]);
+        self.plan.places.insert(buffer, Place::Device);
+        buffer
+    }
+
     /// The ops that are still to become kernels, in the order of the function.
     fn waiting(&self, ir: &Body) -> Vec<Op> {
         ir.root().walk(ir).filter(|op| self.plan.work.contains(op)).collect()
@@ -96,7 +103,7 @@ fn run(pass: &mut PassContext, device: &Device) -> Result<()> {
         pass.inside(function, |inner| {
             let mut mapper = Mapper { device, plan };
             if !device.plain {
-                product::map(inner, &mapper);
+                product::map(inner, &mut mapper);
                 rows::map(inner, &mut mapper);
             }
             scalar::map(inner, &mut mapper);

@@ -11,11 +11,12 @@ use super::tiles::{Staged, Tiles, Unit};
 use super::{Device, Mapper, MatrixElement};
 use crate::cpu::alias::storage;
 use crate::cpu::contraction::{Factor, Product};
-use crate::cpu::loops::{self, ZERO};
+use crate::cpu::loops::{self, ONE, ZERO, ceil_div};
 use crate::cpu::nest::{Loop, Nest, ends, merged, steps};
 use terrace_dialects::gpu::{self, MMAOperand};
 use terrace_dialects::mixed::Mixed;
 use terrace_dialects::{arith, linalg, memref, scf};
+use terrace_ir::Strided;
 use terrace_ir::prelude::*;
 use terrace_rewrite::PassContext;
 
@@ -23,8 +24,10 @@ use terrace_rewrite::PassContext;
 const LEAST_FOR_TILES: f64 = 4096.0;
 /// With fewer than this, a kernel takes no longer than its launch, and TF32 would lose precision for nothing.
 const LEAST_FOR_TF32: f64 = (1 << 18) as f64;
+/// A part of a sum that has fewer slabs than this is not worth the second kernel.
+const SLABS_A_PART: i64 = 12;
 
-pub fn map(pass: &mut PassContext, mapper: &Mapper) {
+pub fn map(pass: &mut PassContext, mapper: &mut Mapper) {
     let decisive = decisive(pass.ir, &mapper.plan);
     for op in mapper.waiting(pass.ir) {
         let nest = Some(op).filter(|op| !op.is_erased(pass.ir)).and_then(|op| Nest::of(pass.ir, op));
@@ -77,6 +80,18 @@ fn convert(b: &mut Builder, value: Value, ty: Type) -> Value {
         _ => arith::truncf(b, ty, value),
     }
 }
+
+/// The row and the column in a factor: `k` numbers the columns of `A`, and the rows of `B`.
+fn oriented<T>(side: usize, index: T, term: T) -> [T; 2] {
+    if side == 0 { [index, term] } else { [term, index] }
+}
+
+fn add(b: &mut Builder, x: Value, y: Value) -> Value {
+    if x.ty(b).is_float(b) { arith::addf(b, x, y) } else { arith::addi(b, x, y) }
+}
+
+/// What becomes of a sum, given its place.
+type Sink<'a> = &'a dyn Fn(&mut Builder, &mut Kernel, Value, &[Mixed]);
 
 /// Loops that are counted as one.
 struct Axis {
@@ -149,19 +164,56 @@ impl<'a> Tiled<'a> {
         Some(Self { product, tiles, batch, sides: [m, n], k, fill, epilogue })
     }
 
-    fn build(&self, b: &mut Builder, mapper: &Mapper) {
+    /// Where the tiles are too few to keep the device busy, each is summed in parts, which a second kernel adds up.
+    fn build(&self, b: &mut Builder, mapper: &mut Mapper) {
+        let sizes = [ends(&self.batch), self.sides.iter().map(|axis| axis.total).collect()].concat();
+        let shape: Option<Vec<i64>> = sizes.iter().map(|size| size.constant(b)).collect();
+        let cut = shape.zip(self.k.total.constant(b)).and_then(|(shape, terms)| {
+            let steps = shape.iter().rev().zip(self.tiles.size().into_iter().rev().chain(std::iter::repeat(1)));
+            let tiles: i64 = steps.map(|(&size, step)| ceil_div(size, step)).product();
+            let slabs = ceil_div(terms, self.tiles.depth);
+            let parts = (2 * i64::from(mapper.device.processors) / tiles).min(slabs / SLABS_A_PART);
+            (parts > 1).then(|| (shape, terms, ceil_div(slabs, parts) * self.tiles.depth))
+        });
+        let Some((shape, terms, length)) = cut else {
+            return self.launch(b, mapper, None, &|b, kernel, sum, place| self.write(b, kernel, sum, &place[1..]));
+        };
+        let shape = [vec![ceil_div(terms, length)], shape].concat();
+        let (partials, strides) =
+            (mapper.temporary(b, &shape, self.tiles.unit.sum), Strided::contiguous(&shape).strides);
+        let at = |b: &mut Builder, place: &[Mixed]| loops::offset(b, ZERO, place, strides.iter().copied());
+        self.launch(b, mapper, Some(length), &|b, kernel, sum, place| {
+            let at = at(b, place);
+            kernel.store(b, sum, partials, at);
+        });
+        mapper.launch_over(b, &sizes, |b, kernel, place| {
+            let zero = arith::constant_number(b, self.tiles.unit.sum, 0.0);
+            let sum = loops::range(b, [ZERO, shape[0].into()], 1, &[zero], |b, part, so_far| {
+                let at = at(b, &[&[part], place].concat());
+                let partial = kernel.load(b, partials, at);
+                Values::from_slice(&[add(b, so_far[0], partial)])
+            });
+            self.write(b, kernel, sum[0], place);
+        });
+    }
+
+    /// Builds a launch with a workgroup for each tile, and for each part of the sum if those have a `length`. The
+    /// place that `sink` is given is the part, the batch, `m` and `n`.
+    fn launch(&self, b: &mut Builder, mapper: &Mapper, length: Option<i64>, sink: Sink) {
         let (tiles, size) = (&self.tiles, self.tiles.size());
-        let mut counts = ends(&self.batch);
+        let parts = length.map_or(ONE, |length| loops::block_count(b, self.k.total, length));
+        let mut counts = [vec![parts], ends(&self.batch)].concat();
         counts.extend([0, 1].map(|side| loops::block_count(b, self.sides[side].total, size[side])));
         let workgroups = loops::product(b, &counts);
         mapper.launch(b, workgroups, tiles.threads(), |b, kernel, workgroup| {
             let position = loops::unflatten(b, workgroup, &counts);
-            let (batch, tile) = position.split_at(self.batch.len());
+            let (leading, tile) = position.split_at(1 + self.batch.len());
+            let terms = length.map_or([ZERO, self.k.total], |length| loops::block(b, leading[0], length, self.k.total));
             let corner = [0, 1].map(|side| tile[side].times(b, size[side]));
-            let gatherers = [0, 1].map(|side| self.gatherer(b, kernel, side, batch, corner[side]));
+            let gatherers = [0, 1].map(|side| self.gatherer(b, kernel, side, &leading[1..], corner[side]));
             let [unit, _] = split(b, kernel.thread, [tiles.units[0] * tiles.units[1], tiles.threads_a_unit]);
             let origin = split(b, unit, tiles.units).map(|place| place.times(b, tiles.unit.side()));
-            let sums = self.sum(b, kernel, &gatherers, origin);
+            let sums = self.sum(b, kernel, &gatherers, origin, terms);
             let strip = Staged::new(b, kernel, tiles.unit, tiles.unit.sum, [tiles.strip()[0], size[1]], false);
             for (row, sums) in (0..).zip(sums.chunks(tiles.fragments[1] as usize)) {
                 if row > 0 {
@@ -173,7 +225,9 @@ impl<'a> Tiled<'a> {
                 }
                 gpu::Barrier::build(b);
                 let first_row = corner[0].plus(b, row * tiles.strip()[0]);
-                self.write_strip(b, kernel, strip, batch, [first_row, corner[1]]);
+                self.drain(b, kernel, strip, [first_row, corner[1]], &|b, kernel, sum, indices| {
+                    sink(b, kernel, sum, &[leading, indices].concat())
+                });
             }
         });
     }
@@ -190,10 +244,6 @@ impl<'a> Tiled<'a> {
         let (tiles, axis, factor) = (&self.tiles, &self.sides[side], [&self.product.a, &self.product.b][side]);
         let (length, operand) = (tiles.size()[side], factor.operand);
         let along_k = self.k.least_stride(operand) <= axis.least_stride(operand);
-        // `B` has `k` for its rows, and `A` for its columns.
-        fn oriented<T>(side: usize, index: T, term: T) -> [T; 2] {
-            if side == 0 { [index, term] } else { [term, index] }
-        }
         let size = oriented(side, length, tiles.depth);
         let staged = Staged::new(b, kernel, tiles.unit, tiles.unit.factor, size, along_k == (side == 1));
         let [across, along] = if along_k { [length, tiles.depth] } else { [tiles.depth, length] };
@@ -213,8 +263,14 @@ impl<'a> Tiled<'a> {
         Gatherer { factor, staged, elements: (0..across / at_once).map(element).collect() }
     }
 
-    /// Loads this thread's elements of the slabs that begin at term `first`, if there are such.
-    fn fetch(&self, b: &mut Builder, kernel: &mut Kernel, gatherers: &[Gatherer; 2], first: Mixed) -> Values {
+    /// Loads this thread's elements of the slabs that begin at term `first`, unless that is past the `end`.
+    fn fetch(
+        &self,
+        b: &mut Builder,
+        kernel: &mut Kernel,
+        gatherers: &[Gatherer; 2],
+        [first, end]: [Mixed; 2],
+    ) -> Values {
         let nest = &self.product.nest;
         let elements =
             || gatherers.iter().flat_map(|it| it.elements.iter().map(|element| (it.factor.operand, element)));
@@ -226,7 +282,7 @@ impl<'a> Tiled<'a> {
             };
             elements().map(one).collect()
         };
-        if first == ZERO && self.k.total.constant(b).is_some() {
+        if first == ZERO && end.constant(b).is_some() {
             return load(b);
         }
         let nothing = |b: &mut Builder| {
@@ -234,7 +290,7 @@ impl<'a> Tiled<'a> {
                 .map(|(operand, _)| arith::constant_number(b, nest.operand(b, operand).ty(b).element(b.cx), 0.0))
                 .collect()
         };
-        let exists = is_below(b, first, self.k.total);
+        let exists = is_below(b, first, end);
         scf::build_if(b, exists, load, nothing).results(b)
     }
 
@@ -256,26 +312,27 @@ impl<'a> Tiled<'a> {
     }
 
     /// The fragments of sums of the unit whose first is at `origin` in the tile, row by row.
-    fn sum(&self, b: &mut Builder, kernel: &mut Kernel, gatherers: &[Gatherer; 2], origin: [Mixed; 2]) -> Values {
+    fn sum(
+        &self,
+        b: &mut Builder,
+        kernel: &mut Kernel,
+        gatherers: &[Gatherer; 2],
+        origin: [Mixed; 2],
+        terms: [Mixed; 2],
+    ) -> Values {
         let (tiles, unit, staged) = (&self.tiles, self.tiles.unit, gatherers.each_ref().map(|it| it.staged));
         let count = (tiles.fragments[0] * tiles.fragments[1]) as usize;
-        let initial = [vec![unit.zeros(b); count], self.fetch(b, kernel, gatherers, ZERO).to_vec()].concat();
-        let last = loops::range(b, [ZERO, self.k.total], tiles.depth, &initial, |b, first, carried| {
+        let initial = [vec![unit.zeros(b); count], self.fetch(b, kernel, gatherers, terms).to_vec()].concat();
+        let last = loops::range(b, terms, tiles.depth, &initial, |b, first, carried| {
             self.stage(b, kernel, gatherers, first, &carried[count..]);
             gpu::Barrier::build(b);
             let next = first.plus(b, tiles.depth);
-            let fetched = self.fetch(b, kernel, gatherers, next);
+            let fetched = self.fetch(b, kernel, gatherers, [next, terms[1]]);
             let mut step = |b: &mut Builder, term: Mixed, sums: &[Value]| -> Values {
                 let [lefts, rights] = [(0, MMAOperand::A), (1, MMAOperand::B)].map(|(side, operand)| -> Values {
                     let load = |fragment: i64| {
                         let index = origin[side].plus(b, fragment * tiles.strip()[side]);
-                        unit.load(
-                            b,
-                            kernel,
-                            operand,
-                            staged[side],
-                            if side == 0 { [index, term] } else { [term, index] },
-                        )
+                        unit.load(b, kernel, operand, staged[side], oriented(side, index, term))
                     };
                     (0..tiles.fragments[side]).map(load).collect()
                 });
@@ -294,8 +351,9 @@ impl<'a> Tiled<'a> {
         last[..count].into()
     }
 
-    /// Has all threads take the sums of a strip whose first is at `corner` in `C`, neighbours along `n`.
-    fn write_strip(&self, b: &mut Builder, kernel: &mut Kernel, strip: Staged, batch: &[Mixed], corner: [Mixed; 2]) {
+    /// Has all threads take the sums of a strip whose first is at `corner` in `C`, neighbours along `n`. The place that
+    /// `sink` is given is only `m` and `n`.
+    fn drain(&self, b: &mut Builder, kernel: &mut Kernel, strip: Staged, corner: [Mixed; 2], sink: Sink) {
         let (tiles, size) = (&self.tiles, self.tiles.size());
         let at_once = tiles.threads() / size[1];
         let [own_row, column] = split(b, kernel.thread, [at_once, size[1]]);
@@ -309,21 +367,22 @@ impl<'a> Tiled<'a> {
                 when(b, has_row, |b| {
                     let at = strip.address(b, [row, column]);
                     let sum = kernel.load(b, strip.buffer, at);
-                    self.write(b, kernel, sum, batch, [m, n]);
+                    sink(b, kernel, sum, &[m, n]);
                 });
             });
         });
     }
 
-    /// Adds one sum to what `C` starts from, and runs the epilogue on it.
-    fn write(&self, b: &mut Builder, kernel: &mut Kernel, sum: Value, batch: &[Mixed], indices: [Mixed; 2]) {
+    /// Adds one sum to what `C` starts from, and runs the epilogue on it. Its `place` is the batch, `m` and `n`.
+    fn write(&self, b: &mut Builder, kernel: &mut Kernel, sum: Value, place: &[Mixed]) {
+        let (batch, indices) = place.split_at(self.batch.len());
         let (product, c) = (self.product, self.product.c);
         let output = product.nest.operand(b, c);
         let mut at = loops::offset(b, product.nest.starts[c], batch, steps(&self.batch, c));
-        self.sides.iter().zip(indices).for_each(|(axis, index)| at = axis.offset(b, c, index).plus(b, at));
+        self.sides.iter().zip(indices).for_each(|(axis, &index)| at = axis.offset(b, c, index).plus(b, at));
         let start = self.fill.map(|fill| fill.operand(b, 0)).unwrap_or_else(|| kernel.load(b, output, at));
         let start = convert(b, start, sum.ty(b));
-        let total = if sum.ty(b).is_float(b) { arith::addf(b, start, sum) } else { arith::addi(b, start, sum) };
+        let total = add(b, start, sum);
         let total = convert(b, total, product.element(b));
         let Some(epilogue) = &self.epilogue else { return kernel.store(b, total, output, at) };
         let is_ours = |user: Op| [Some(product.nest.op.op), Some(epilogue.op.op), self.fill].contains(&Some(user));
@@ -334,7 +393,7 @@ impl<'a> Tiled<'a> {
         }
         let mut counters: HashMap<usize, Mixed> =
             self.batch.iter().map(|each| each.dim).zip(batch.iter().copied()).collect();
-        for (axis, index) in self.sides.iter().zip(indices) {
+        for (axis, &index) in self.sides.iter().zip(indices) {
             counters.extend(axis.loops.iter().map(|each| each.dim).zip(loops::unflatten(b, index, &ends(&axis.loops))));
         }
         let position: Vec<Mixed> =

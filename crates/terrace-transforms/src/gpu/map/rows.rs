@@ -5,16 +5,16 @@
 
 use super::Mapper;
 use super::kernel::{Kernel, bytes_of, power_of_two};
-use super::places::Place;
 use super::team::{Formation, Team, combine};
 use crate::cpu::Target;
 use crate::cpu::alias::is_transparent;
 use crate::cpu::loops::{self, ZERO};
-use crate::cpu::nest::{Loop, Nest, ends};
+use crate::cpu::nest::{Loop, Nest, ends, sizes};
 use crate::cpu::rows::{Group, Member, neighbours};
 use crate::cpu::vectorize::Combiner;
 use terrace_dialects::mixed::Mixed;
-use terrace_dialects::{arith, gpu, memref};
+use terrace_dialects::{arith, gpu};
+use terrace_ir::Strided;
 use terrace_ir::prelude::*;
 use terrace_rewrite::PassContext;
 
@@ -206,13 +206,8 @@ impl Mapper<'_> {
     /// Reduces parts of each row in one kernel, and their results in another.
     fn reduce_twice(&mut self, b: &mut Builder, step: &Step, combiner: &Combiner, formation: Formation, parts: i64) {
         let (rows, length) = (ends(step.rows()), step.length());
-        let ty = Type::memref(b, &[parts * count(step.rows())], combiner.op.result(b, 0).ty(b));
-        let partials = memref::alloc(b, ty, &[], &[]);
-        self.plan.places.insert(partials, Place::Device);
-        let strides = terrace_ir::Strided::contiguous(
-            &[parts].into_iter().chain(step.rows().iter().map(|each| each.size)).collect::<Vec<_>>(),
-        )
-        .strides;
+        let (shape, element) = ([vec![parts], sizes(step.rows())].concat(), combiner.op.result(b, 0).ty(b));
+        let (partials, strides) = (self.temporary(b, &shape, element), Strided::contiguous(&shape).strides);
         let at = |b: &mut Builder, position: &[Mixed]| loops::offset(b, ZERO, position, strides.iter().copied());
         self.launch_teams(b, &[&[parts.into()], &rows[..]].concat(), formation, |b, kernel, team, position| {
             let [start, end] = loops::block(b, position[0], loops::ceil_div(length, parts), length.into());

@@ -108,9 +108,8 @@ fn hold(b: &mut Builder, ops: &[Op]) -> Op {
 /// Has the users of a value from inside `holder` load it, where `b` is.
 fn pass_through_memory(b: &mut Builder, mapper: &mut Mapper, holder: Op, result: Value) {
     if !result.is_unused(b) {
-        let ty = Type::memref(b, &[], result.ty(b));
-        let cell = memref::alloc(&mut b.at(Point::Before(holder)), ty, &[], &[]);
-        mapper.plan.places.insert(cell, Place::Device);
+        let element = result.ty(b);
+        let cell = mapper.temporary(&mut b.at(Point::Before(holder)), &[], element);
         let loaded = memref::load(b, cell, &[]);
         result.replace_uses(b, loaded);
         memref::Store::build(&mut b.at(Point::after_def(b, result)), result, cell, &[]);
