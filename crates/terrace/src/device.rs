@@ -105,8 +105,8 @@ impl CompileOptions {
         format!(
             "gpu-launch-sink-index-computations,gpu-kernel-outlining,{}\
              gpu.module(convert-linalg-to-loops,terrace-emulate-small-floats,convert-complex-to-standard,\
-             terrace-approximate-math{{fma=false}},terrace-unroll-vectors,convert-math-to-funcs,inline,symbol-dce,\
-             expand-strided-metadata,lower-affine{}),\
+             terrace-approximate-math{{fma=false double=true}},terrace-unroll-vectors,convert-math-to-funcs,\
+             inline,symbol-dce,expand-strided-metadata,lower-affine{}),\
              terrace-convert-gpu-to-vulkan{{ver=v1.{} caps={} exts={} \
              subgroup-size={} shared-bytes={} check-loops={}}},\
              spirv-lower-abi-attrs,spirv-update-vce,gpu-module-to-binary",

@@ -112,10 +112,11 @@ impl Held {
         spirv::select(b, is_nan, quiet, nearest)
     }
 
-    /// The bits of a value of at most 32, at the low end of an i32. The others may be anything.
+    /// The bits of a value of at most 32, at the low end of an i32. The rest of its last byte is clear if it has
+    /// under 8, and other bits may be anything.
     pub fn encoded(self, b: &mut Builder, value: Value) -> Value {
         if !self.target.is_float(b) {
-            let value = self.extended(b, value, self.source != Type::I1);
+            let value = self.extended(b, value, self.width(b) >= 8);
             return resized(b, value, Type::I32, true);
         }
         let value = refloated(b, value, Type::F32);

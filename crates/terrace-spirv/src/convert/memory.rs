@@ -74,7 +74,10 @@ fn cell(cx: &Context, target: &Lowering, element: Type, class: StorageClass) -> 
     let can_store = |ty| target.has_type(cx, ty, None).and(target.has_type(cx, ty, Some(class)));
     let is_local = matches!(class, StorageClass::Function | StorageClass::Private | StorageClass::Workgroup);
     let scalar = element.complex_part(cx).unwrap_or(element.element(cx));
-    let bits = if scalar == Type::I1 { target.bool_bits } else { scalar.width(cx).unwrap_or(32).next_power_of_two() };
+    let bits = match scalar {
+        Type::I1 => target.bool_bits,
+        _ => scalar.width(cx).unwrap_or(32).next_power_of_two().max(target.least_bits),
+    };
     if is_local
         || bits >= 32 && scalar != Type::I1
         || held.element(cx) == scalar && scalar != Type::I1 && can_store(held).is_ok()

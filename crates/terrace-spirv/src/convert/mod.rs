@@ -43,6 +43,8 @@ struct Lowering {
     emulates_small_floats: bool,
     /// The bits that an `i1` takes in a buffer.
     bool_bits: u32,
+    /// The least that any other element takes in a buffer.
+    least_bits: u32,
     /// The ops with lower ids have been checked against the target.
     checked_ops: usize,
     /// The kinds of op, with their types and attributes, that the target has.
@@ -61,6 +63,7 @@ impl Lowering {
             emulates_narrow: true,
             emulates_small_floats: true,
             bool_bits: 8,
+            least_bits: 1,
             checked_ops: 0,
             approved: HashSet::default(),
             globals: 0,

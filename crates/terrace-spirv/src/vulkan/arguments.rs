@@ -18,10 +18,7 @@ fn check(cx: &Context, ty: Type) -> Result<()> {
     let element = ty.element(cx);
     let scalar = element.complex_part(cx).unwrap_or(element.element(cx));
     let fits = match ty.is_memref(cx) {
-        true => {
-            ty.strided(cx).is_some()
-                && (scalar == Type::I1 && scalar == element || scalar.width(cx).is_some_and(|bits| bits >= 8))
-        }
+        true => ty.strided(cx).is_some() && scalar.width(cx).is_some_and(|bits| bits >= 8 || scalar == element),
         false => !ty.is_shaped(cx) && scalar.width(cx).is_some_and(|bits| bits <= 64),
     };
     ensure!(fits, "takes {}, which cannot be passed to Vulkan", ty.show(cx));

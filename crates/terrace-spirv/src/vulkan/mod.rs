@@ -58,7 +58,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         module.set_targets(ir, vec![*env]);
         let knows_blocks = prepare_kernels(cx, ir, &sizes, has_wide_index)?;
         pass.inside(stub, |pass| pass.each_nested(|kernel| kernel.apply(&[])))?;
-        let built = convert_module(pass, stub, has_wide_index)?;
+        let built = convert_module(pass, stub, has_wide_index, 8)?;
         finish_module(cx, built.home_mut(pass.ir).0, knows_blocks, options)?;
         nest(cx, pass.ir, built, stub, false);
     }

@@ -30,7 +30,7 @@ fn reduced_log(m: Term) -> Term {
 }
 
 /// Puts `log` right where `x` is not positive and finite.
-fn with_edges<'a>(log: Term<'a>, x: Term<'a>) -> Term<'a> {
+pub fn with_edges<'a>(log: Term<'a>, x: Term<'a>) -> Term<'a> {
     let log = x.unless(x.below(f64::INFINITY), log);
     log.unless(x.below(0.0), f64::NAN).unless(x.equals(0.0), f64::NEG_INFINITY)
 }

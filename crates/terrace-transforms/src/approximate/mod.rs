@@ -2,6 +2,7 @@
 //!
 //! Coefficients are minimax fits, weighted for the relative error of the function that they serve.
 
+mod double;
 mod exponential;
 pub(crate) mod formula;
 mod logarithm;
@@ -20,6 +21,8 @@ pass! {
     pub static APPROXIMATE_MATH = "terrace-approximate-math" on any, options {
         /// Whether the target has a fused multiply-add.
         fma: bool = true,
+        /// Take `f64` too, for a target with no C library.
+        double: bool,
     }, run
 }
 
@@ -31,10 +34,33 @@ enum Formula {
     Periodic(fn(Term) -> Term),
 }
 
-fn formula_for(op: Op, ir: &Body) -> Option<Formula> {
+fn formula_for(op: Op, ir: &Body, is_double: bool) -> Option<Formula> {
     macro_rules! choose {
         ($($view:ident => $kind:ident($function:path),)*) => {
             $(if op.is::<math::$view>(ir) { Some(Formula::$kind($function)) } else)* { None }
+        };
+    }
+    if is_double {
+        return choose! {
+            Atan => Unary(trigonometric::atan),
+            Atan2 => Binary(trigonometric::atan2),
+            Cbrt => Unary(double::cbrt),
+            Cos => Unary(double::cos),
+            Cosh => Unary(double::cosh),
+            Erf => Unary(double::erf),
+            Erfc => Unary(double::erfc),
+            Exp => Unary(double::exp),
+            Exp2 => Unary(double::exp2),
+            ExpM1 => Unary(double::expm1),
+            Log => Unary(double::log),
+            Log10 => Unary(double::log10),
+            Log1p => Unary(double::log1p),
+            Log2 => Unary(double::log2),
+            PowF => Binary(double::powf),
+            Sin => Unary(double::sin),
+            Sinh => Unary(double::sinh),
+            Tan => Unary(double::tan),
+            Tanh => Unary(double::tanh),
         };
     }
     choose! {
@@ -62,7 +88,9 @@ fn formula_for(op: Op, ir: &Body) -> Option<Formula> {
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     for op in pass.ir.root().post_order(pass.ir) {
-        let Some(formula) = formula_for(op, pass.ir) else { continue };
+        let is_double = options.double
+            && op.results(pass.ir).first().is_some_and(|result| result.ty(pass.ir).element(pass.ir) == Type::F64);
+        let Some(formula) = formula_for(op, pass.ir, is_double) else { continue };
         let b = &mut pass.rewriter(op);
         let ty = op.result(b, 0).ty(b);
         // The region of a `vector.mask` has room for one op.
@@ -70,7 +98,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         if is_masked
             || ty.is_tensor(b)
             || ty.is_scalable(b)
-            || !matches!(ty.element(b), Type::F32 | Type::F16 | Type::BF16)
+            || !(is_double || matches!(ty.element(b), Type::F32 | Type::F16 | Type::BF16))
         {
             continue;
         }
@@ -87,26 +115,26 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn in_f32(x: Term) -> Term {
-    if x.element() == Type::F32 { x } else { x.cast(arith::extf, Type::F32) }
+fn at_least_f32(x: Term) -> Term {
+    if matches!(x.element(), Type::F32 | Type::F64) { x } else { x.cast(arith::extf, Type::F32) }
 }
 
 fn evaluate(b: &mut Builder, op: Op, formula: Formula, has_fma: bool) -> Value {
     let (operands, element) = (op.operands(b).to_vec(), op.result(b, 0).ty(b).element(b));
     let sheet = Sheet::new(b.at(b.point), has_fma);
-    let operand = |index: usize| in_f32(sheet.term(operands[index]));
+    let operand = |index: usize| at_least_f32(sheet.term(operands[index]));
     let result = match formula {
         Formula::Unary(function) | Formula::Periodic(function) => function(operand(0)),
         Formula::Binary(function) => function(operand(0), operand(1)),
     };
-    if element == Type::F32 { result.value } else { result.cast(arith::truncf, element).value }
+    if element == result.element() { result.value } else { result.cast(arith::truncf, element).value }
 }
 
 /// Whether any angle of `op` is past what the formulas reduce.
 fn has_huge_angle(b: &mut Builder, op: Op) -> Value {
     let angles = op.operand(b, 0);
     let sheet = Sheet::new(b.at(b.point), false);
-    let mut is_huge = in_f32(sheet.term(angles)).abs().above(trigonometric::LARGEST_ANGLE).value;
+    let mut is_huge = at_least_f32(sheet.term(angles)).abs().above(trigonometric::LARGEST_ANGLE).value;
     let ty = is_huge.ty(b);
     let Some(count) = ty.element_count(b).filter(|_| ty.is_vector(b)) else { return is_huge };
     if ty.rank(b) != 1 {

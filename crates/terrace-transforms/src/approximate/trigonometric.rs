@@ -1,7 +1,9 @@
 //! The circular functions. Angles are reduced in `f64`, where nothing cancels.
 
+use super::double;
 use super::formula::{Operand, Term, WIDE_ROUNDER};
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, PI};
+use terrace_ir::Type;
 
 /// The largest angle that these formulas reduce well.
 pub const LARGEST_ANGLE: f64 = (1 << 20) as f64;
@@ -50,7 +52,10 @@ pub fn tan(x: Term) -> Term {
 /// The angle in the first quadrant whose tangent is `t`, or whose cotangent is where it `is_steep`.
 fn acute_angle<'a>(t: Term<'a>, is_steep: Term<'a>) -> Term<'a> {
     let square = t * t;
-    let angle = (square.polynomial(&ATAN) * square).mul_add(t, t);
+    let angle = match t.element() {
+        Type::F64 => double::reduced_atan(t),
+        _ => (square.polynomial(&ATAN) * square).mul_add(t, t),
+    };
     angle.unless(is_steep, FRAC_PI_2 - angle)
 }
 

@@ -1,6 +1,6 @@
-//! Each op of `arith`, and the exact ones of `math`, on all pairs of some awkward values.
+//! Each op of `arith`, and of `math`, on all pairs of some awkward values.
 
-use super::{OPTIONAL, has_device, same_as_simulated};
+use super::{OPTIONAL, has_device, same_as_simulated, terrace, text};
 use std::fmt::Write;
 
 /// A program with one result for each body, which computes `%r` from `%x` and `%y`. `T` stands for the type.
@@ -117,5 +117,35 @@ fn floats_of_every_width() {
     for (ty, infinity, nan, lacks) in cases.into_iter().filter(|_| has_device()) {
         let values = ["0.0", "-0.0", "1.0", "-2.5", "0.3", "101.5", infinity, nan].map(String::from);
         check(ty, &values, &bodies, OPTIONAL[lacks]);
+    }
+}
+
+#[test]
+fn functions_of_doubles_are_close_to_the_c_library() {
+    let values = "0.0 -0.0 1.0e-200 -3.0e-9 0.3 -0.75 1.0 1.9 -2.1 3.141592653589793 9.0 -25.5 710.2 -700.0 1.0e+11 \
+                  0x7FF0000000000000 0xFFF0000000000000 0x7FF8000000000000";
+    let values: Vec<String> = values.split(' ').map(String::from).collect();
+    let unary = "atan cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p log2 sin sinh tan tanh";
+    let bodies = [
+        each(unary, |op| format!("%r = math.{op} %y : T")),
+        each("atan2 powf", |op| format!("%r = math.{op} %x, %y : T")),
+    ];
+    for body in bodies.concat().into_iter().filter(|_| has_device()) {
+        let tolerance = if body.contains("erfc") || body.contains("powf") { 2e-13 } else { 1e-15 };
+        let [expected, actual] = ["gpu-sim", "vulkan"].map(|device| {
+            let output = terrace(&["run", "-", "--device", device], &[], &program("f64", &values, &[body.clone()]));
+            let printed = text(&output.stdout);
+            let words = printed.split(['=', '[', ']', ' ', ',', '\n']);
+            let numbers: Vec<f64> = words.filter_map(|word| word.parse().ok()).collect();
+            assert_eq!(numbers.len(), values.len().pow(2), "{printed}{}", text(&output.stderr));
+            numbers
+        });
+        for (index, (expected, actual)) in expected.into_iter().zip(actual).enumerate() {
+            let is_same = expected.to_bits() == actual.to_bits() || expected.is_nan() && actual.is_nan();
+            assert!(
+                is_same || (actual / expected - 1.0).abs() < tolerance,
+                "{body} at {index}: {actual:e} for {expected:e}"
+            );
+        }
     }
 }

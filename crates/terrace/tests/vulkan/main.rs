@@ -63,6 +63,7 @@ fn kernels_compute_what_the_simulator_does() {
             same_as_simulated(KERNELS, &["--entry", entry], "");
         }
         same_as_simulated(KERNELS, &["--entry", "views", "-O0"], OPTIONAL[2]);
+        OPTIONAL.iter().for_each(|without| same_as_simulated(KERNELS, &["--entry", "nibbles"], without));
     }
 }
 

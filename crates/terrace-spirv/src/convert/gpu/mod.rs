@@ -28,7 +28,7 @@ pass! {
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     for stub in pass.ir.stubs() {
         if stub.is::<gpu::Module>(pass.ir) {
-            let built = convert_module(pass, stub, options.use_64bit_index)?;
+            let built = convert_module(pass, stub, options.use_64bit_index, 1)?;
             let (ir, module) = built.home(pass.ir);
             let is_opencl = spirv::Module::wrap(module).memory_model(ir) == MemoryModel::OpenCL;
             if is_opencl || options.nest_in_gpu_module {
@@ -39,12 +39,12 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Builds the `spirv.module` for a `gpu.module`, before that.
-pub(crate) fn convert_module(pass: &mut PassContext, stub: Op, has_wide_index: bool) -> Result<Op> {
+/// Builds the `spirv.module` for a `gpu.module`, before that. An element of a buffer takes at least `least_bits`.
+pub(crate) fn convert_module(pass: &mut PassContext, stub: Op, has_wide_index: bool, least_bits: u32) -> Result<Op> {
     let (cx, inherited, (source, module)) = (pass.cx, crate::passes::target_env(pass), stub.home(pass.ir));
     let targets = gpu::Module::wrap(module).targets(source).into_iter().flatten();
     let own = targets.chain(module.attr(source, spirv::TARGET_ENV)).find_map(|target| target.cast::<TargetEnv>(cx));
-    let target = || Lowering::new(cx, own.or(inherited), has_wide_index);
+    let target = || Lowering { least_bits, ..Lowering::new(cx, own.or(inherited), has_wide_index) };
     let copy = unconverted_copy(cx, source, own, &target()).map_err(|error| module.blame(source, error))?;
     let built = Builder::before(cx, pass.ir, stub).insert_body(copy);
     pass.inside(built, |pass| pass.each_body(|pass| convert_body(pass, &mut target())))?;

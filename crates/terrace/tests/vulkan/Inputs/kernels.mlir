@@ -226,3 +226,28 @@ func.func @asserting() {
   }
   return
 }
+
+// The host gives each element a byte of its own.
+func.func @nibbles() -> memref<6xi32> {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %six = arith.constant 6 : index
+  %small = memref.alloc() : memref<6xi4>
+  %out = memref.alloc() : memref<6xi32>
+  scf.for %i = %zero to %six step %one {
+    %x = arith.index_cast %i : index to i4
+    memref.store %x, %small[%i] : memref<6xi4>
+  }
+  gpu.launch blocks(%0, %1, %2) in (%3 = %one, %4 = %one, %5 = %one) threads(%i, %6, %7) in (%8 = %six, %9 = %one, %10 = %one) {
+    %x = memref.load %small[%i] : memref<6xi4>
+    %square = arith.muli %x, %x : i4
+    memref.store %square, %small[%i] : memref<6xi4>
+    gpu.terminator
+  }
+  scf.for %i = %zero to %six step %one {
+    %x = memref.load %small[%i] : memref<6xi4>
+    %wide = arith.extui %x : i4 to i32
+    memref.store %wide, %out[%i] : memref<6xi32>
+  }
+  return %out : memref<6xi32>
+}
