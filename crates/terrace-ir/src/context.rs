@@ -70,9 +70,14 @@ impl Context {
         std::mem::take(&mut self.0.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Adds text of a pass to the notes, as it is.
+    pub fn report(&self, text: &str) {
+        *self.0.notes.lock().unwrap_or_else(PoisonError::into_inner) += text;
+    }
+
     pub(crate) fn note(&self, loc: Loc, message: &str) {
         let place = loc.file_position(self).map(|position| format!("{position}: ")).unwrap_or_default();
-        *self.0.notes.lock().unwrap_or_else(PoisonError::into_inner) += &format!("{place}note: {message}\n");
+        self.report(&format!("{place}note: {message}\n"));
     }
 
     pub(crate) fn resources(&self) -> MutexGuard<'_, Resources> {

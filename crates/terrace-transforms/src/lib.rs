@@ -8,16 +8,24 @@ pub mod arith;
 pub mod bufferize;
 pub mod buffers;
 pub mod complex;
+pub mod control;
 pub mod cpu;
+mod dataflow;
 mod fuse;
 pub mod gpu;
+mod indexing;
+mod inspect;
 pub mod linalg;
+mod loops;
 pub mod math_calls;
 pub mod memref;
+mod motion;
 pub mod quant;
 pub mod scf;
 pub mod shape;
 mod signedness;
+pub mod slots;
+mod subsets;
 pub mod vector;
 
 use terrace_rewrite::Plugin;
@@ -33,6 +41,7 @@ pub static PLUGIN: Plugin = Plugin {
         &arith::ARITH_EXPAND,
         &arith::EMULATE_SMALL_FLOATS,
         &arith::MATH_EXPAND_OPS,
+        &buffers::BUFFER_RESULTS_TO_OUT_PARAMS,
         &complex::CONVERT_COMPLEX_TO_STANDARD,
         &bufferize::ONE_SHOT_BUFFERIZE,
         &bufferize::TERRACE_BUFFERIZE,
@@ -51,6 +60,9 @@ pub static PLUGIN: Plugin = Plugin {
         &cpu::TILE_CONTRACTIONS,
         &cpu::TIME_KERNELS,
         &cpu::VECTORIZE,
+        &dataflow::INT_RANGE_OPTIMIZATIONS,
+        &dataflow::REMOVE_DEAD_VALUES,
+        &dataflow::SCCP,
         &fuse::FUSE,
         &fuse::SCALARIZE,
         &fuse::WIDEN_FACTORS,
@@ -63,6 +75,22 @@ pub static PLUGIN: Plugin = Plugin {
         &gpu::GPU_MAP_PARALLEL_LOOPS,
         &gpu::MAP_TO_GPU,
         &gpu::MERGE_GPU_MODULES,
+        &inspect::PRINT_OP_STATS,
+        &inspect::STRIP_DEBUGINFO,
+        &inspect::VIEW_OP_GRAPH,
+        &linalg::LINALG_FOLD_UNIT_EXTENT_DIMS,
+        &linalg::LINALG_FUSE_ELEMENTWISE_OPS,
+        &loops::AFFINE_LOOP_INVARIANT_CODE_MOTION,
+        &loops::AFFINE_LOOP_NORMALIZE,
+        &loops::AFFINE_LOOP_TILE,
+        &loops::AFFINE_LOOP_UNROLL,
+        &loops::AFFINE_SCALREP,
+        &loops::SCF_FORALL_TO_FOR,
+        &loops::SCF_FORALL_TO_PARALLEL,
+        &loops::SCF_FOR_LOOP_CANONICALIZATION,
+        &loops::SCF_FOR_LOOP_PEELING,
+        &loops::SCF_FOR_TO_WHILE,
+        &loops::SCF_PARALLEL_LOOP_TILING,
         &math_calls::CONVERT_MATH_TO_FUNCS,
         &math_calls::CONVERT_MATH_TO_LIBM,
         &memref::EXPAND_REALLOC,
@@ -74,6 +102,9 @@ pub static PLUGIN: Plugin = Plugin {
         &linalg::CONVERT_TENSOR_TO_LINALG,
         &linalg::DECOMPOSE_LINALG,
         &linalg::LINALG_GENERALIZE_NAMED_OPS,
+        &memref::MEMREF_EXPAND,
+        &motion::CONTROL_FLOW_SINK,
+        &motion::LOOP_INVARIANT_CODE_MOTION,
         &quant::LOWER_QUANT_OPS,
         &quant::STRIP_FUNC_QUANT_TYPES,
         &scf::CONVERT_SCF_TO_CF,
@@ -83,6 +114,14 @@ pub static PLUGIN: Plugin = Plugin {
         &shape::REMOVE_SHAPE_CONSTRAINTS,
         &shape::SHAPE_TO_SHAPE_LOWERING,
         &signedness::ERASE_SIGNEDNESS,
+        &slots::MEM2REG,
+        &slots::SROA,
+        &subsets::ELIMINATE_EMPTY_TENSORS,
+        &subsets::EMPTY_TENSOR_TO_ALLOC_TENSOR,
+        &subsets::FOLD_MEMREF_ALIAS_OPS,
+        &subsets::FOLD_TENSOR_SUBSET_OPS,
+        &subsets::RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS,
+        &subsets::RESOLVE_SHAPED_TYPE_RESULT_DIMS,
         &vector::CONVERT_VECTOR_TO_SCF,
         &vector::LOWER_VECTOR_MASK,
         &vector::LOWER_VECTOR_MULTI_REDUCTION,

@@ -19,6 +19,41 @@ pass! {
     }, expand_reallocs
 }
 
+pass! {
+    /// Spells each `memref.reshape` to a known rank as a `memref.reinterpret_cast`.
+    pub static MEMREF_EXPAND = "memref-expand" on any, expand_reshapes
+}
+
+fn expand_reshapes(pass: &mut PassContext) -> Result<()> {
+    pass.for_each(|op: memref::Reshape, rw| {
+        let (source, shape, ty) = (op.source(rw), op.shape(rw), op.result(rw).ty(rw));
+        let Some(known) = ty.ranked_shape(rw.cx) else { return Ok(()) };
+        let (mut sizes, mut strides, mut stride) = (Vec::new(), Vec::new(), Mixed::Static(1));
+        for (dim, &size) in known.iter().enumerate().rev() {
+            let value = if size == DYNAMIC {
+                let position = arith::constant_index(rw, dim as i64);
+                let loaded = memref::load(rw, shape, &[position]);
+                if loaded.ty(rw).is_index() { loaded } else { arith::index_cast(rw, Type::INDEX, loaded) }
+            } else {
+                arith::constant_index(rw, size)
+            };
+            sizes.insert(0, if size == DYNAMIC { value.into() } else { size.into() });
+            strides.insert(0, stride);
+            stride = match stride {
+                _ if dim == 0 => stride,
+                Mixed::Static(inner) if size != DYNAMIC => inner.saturating_mul(size).into(),
+                _ => {
+                    let inner = stride.to_value(rw);
+                    arith::muli(rw, inner, value).into()
+                }
+            };
+        }
+        let reshaped = memref::reinterpret(rw, ty, source, &Slice { offsets: vec![0.into()], sizes, strides });
+        op.replace(rw, &[reshaped]);
+        Ok(())
+    })
+}
+
 fn expand_metadata(pass: &mut PassContext) -> Result<()> {
     pass.apply(patterns![
         memref::SubView | memref::CollapseShape | memref::ExpandShape => memref::expand_view,

@@ -71,7 +71,7 @@ fn build_nest(
     })
 }
 
-fn forall_to_for(op: scf::Forall, b: &mut Builder) -> Result<()> {
+pub(crate) fn forall_to_for(op: scf::Forall, b: &mut Builder) -> Result<()> {
     if op.result_count(b) > 0 {
         return Err(
             error!("has shared outputs, which loops in order cannot fill").help("run 'one-shot-bufferize' first")

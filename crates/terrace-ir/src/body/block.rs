@@ -105,6 +105,10 @@ impl Block {
         ir.blocks[self.id()].arguments.iter().map(|argument| argument.0).collect()
     }
 
+    pub fn set_argument_locs(self, ir: &mut Body, loc: Loc) {
+        ir.blocks[self.id()].arguments.iter_mut().for_each(|argument| argument.1 = loc);
+    }
+
     pub fn argument_types(self, ir: &Body) -> Types {
         ir.types_of(&self.arguments(ir))
     }

@@ -32,6 +32,7 @@ dialect! {
     op CondBr("cond_br"): Weighted (condition: i1, trueDestOperands: [AnyLlvm], falseDestOperands: [AnyLlvm]) {
         attrs { loop_annotation: LoopAnnotation? }
         successors { trueDest(trueDestOperands), falseDest(falseDestOperands) }
+        implements [terrace_transforms::control::Chooses]
         format "$condition (`weights` `(` $branch_weights^ `)`)? `,`
                 $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
                 $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict"
@@ -186,5 +187,11 @@ impl Switch {
     pub fn cases(self, ir: &Body) -> Vec<(Int, Block)> {
         let values = self.case_values(ir).and_then(|values| values.as_dense(ir)?.ints(ir));
         values.into_iter().flatten().zip(self.case_destinations(ir)).collect()
+    }
+}
+
+impl terrace_transforms::control::Chooses for CondBr {
+    fn choice(&self, _: &Body, selector: &Int) -> usize {
+        selector.is_zero().into()
     }
 }

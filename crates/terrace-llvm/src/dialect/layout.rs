@@ -4,7 +4,7 @@ use super::{PtrType, StructType, struct_of};
 use terrace_dialects::dlti::{DataLayoutSpec, FunctionPointerAlignment, LaidOut};
 use terrace_ir::prelude::*;
 
-fn numbers(cx: &Context, value: Attr) -> Option<Vec<i64>> {
+pub(super) fn numbers(cx: &Context, value: Attr) -> Option<Vec<i64>> {
     value
         .as_dense(cx)
         .filter(|dense| dense.ty().element(cx) == Type::I64 && dense.len(cx) <= 4)?

@@ -12,6 +12,7 @@ mod intrinsics;
 mod layout;
 mod memory;
 mod metadata;
+mod slots;
 pub(crate) mod spelling;
 mod symbols;
 mod syntax;
@@ -37,7 +38,7 @@ terrace_ir::dialect! {
     /// LLVM's types, instructions, intrinsics and metadata.
     llvm {
         materialize fold::materialize
-        implements [terrace_rewrite::Inline]
+        implements [terrace_rewrite::Inline, terrace_transforms::slots::Slots]
         extensions [bytecode::LAYOUTS]
         parts [types, attrs, metadata, debug_info, arithmetic, memory, control, symbols, intrinsics, vector_intrinsics]
     }

@@ -2,11 +2,13 @@
 
 mod aliases;
 mod lower;
+mod out_params;
 mod ownership;
 mod placement;
 mod results;
 
 pub use lower::{BUFFERIZATION_LOWER_DEALLOCATIONS, CONVERT_BUFFERIZATION_TO_MEMREF};
+pub use out_params::BUFFER_RESULTS_TO_OUT_PARAMS;
 pub use ownership::{BUFFER_DEALLOCATION_PIPELINE, OWNERSHIP_BASED_BUFFER_DEALLOCATION};
 pub use placement::{BUFFER_HOISTING, BUFFER_LOOP_HOISTING, PROMOTE_BUFFERS_TO_STACK};
 pub use results::DROP_EQUIVALENT_BUFFER_RESULTS;
@@ -25,7 +27,7 @@ fn memrefs(ir: &Body, values: &[Value]) -> Values {
 }
 
 /// The memref that this one is a view of, as far back as that is certain.
-fn root(ir: &Body, mut buffer: Value) -> Value {
+pub(crate) fn root(ir: &Body, mut buffer: Value) -> Value {
     while let Some(source) =
         buffer.defining_op(ir).and_then(|op| memref::viewed_by(ir, op)).filter(|&source| source != buffer)
     {

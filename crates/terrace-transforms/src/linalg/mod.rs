@@ -1,12 +1,17 @@
 //! Passes into, within and out of `linalg`.
 
 mod decompose;
+mod elementwise;
 mod loops;
+mod nest;
+mod unit_dims;
 
 pub use decompose::DECOMPOSE_LINALG;
+pub use elementwise::LINALG_FUSE_ELEMENTWISE_OPS;
 pub use loops::{
     CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, CONVERT_LINALG_TO_PARALLEL_LOOPS, LoopKind, to_loops,
 };
+pub use unit_dims::LINALG_FOLD_UNIT_EXTENT_DIMS;
 
 use terrace_dialects::linalg::{self, IteratorType, Structured};
 use terrace_dialects::mixed::Slice;
