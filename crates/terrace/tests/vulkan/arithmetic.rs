@@ -133,7 +133,8 @@ fn functions_of_doubles_are_close_to_the_c_library() {
     for body in bodies.concat().into_iter().filter(|_| has_device()) {
         let tolerance = if body.contains("erfc") || body.contains("powf") { 2e-13 } else { 1e-15 };
         let [expected, actual] = ["gpu-sim", "vulkan"].map(|device| {
-            let output = terrace(&["run", "-", "--device", device], &[], &program("f64", &values, &[body.clone()]));
+            let output =
+                terrace(&["run", "-", "--device", device], &[], &program("f64", &values, std::slice::from_ref(&body)));
             let printed = text(&output.stdout);
             let words = printed.split(['=', '[', ']', ' ', ',', '\n']);
             let numbers: Vec<f64> = words.filter_map(|word| word.parse().ok()).collect();
