@@ -21,6 +21,7 @@ mod executable;
 mod host;
 mod imports;
 mod llvm;
+mod mapping;
 
 use std::fmt;
 
@@ -29,6 +30,7 @@ pub use cranelift::compile_with_cranelift;
 pub use executable::{Executable, Options, compile};
 pub use host::Host;
 pub use imports::{can_resolve, link_library};
+pub use mapping::map_file;
 
 /// Why there is no executable.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! The set of dialects and passes that the tools work with.
 
+use bytes::Bytes;
 use terrace_ir::dialect::Registry;
 use terrace_ir::text::ParseOptions;
 use terrace_ir::{Body, Context, Result, Symbols, bytecode, error};
@@ -61,21 +62,22 @@ impl Compiler {
     }
 
     /// Reads and verifies the contents of a file, which may be text, bytecode or a portable artifact of StableHLO.
-    pub fn read(&self, cx: &Context, name: &str, file: Vec<u8>, options: &ParseOptions) -> Result<Body> {
+    pub fn read(&self, cx: &Context, name: &str, file: impl Into<Bytes>, options: &ParseOptions) -> Result<Body> {
+        let file = file.into();
         if !bytecode::is_bytecode(&file) {
             return self.parse(cx, name, text_of(name, file)?, options);
         }
         if vhlo::is_artifact(&file) {
             return vhlo::deserialize(cx, &self.registry, name, file, options);
         }
-        let module = bytecode::read(cx, &self.registry, name, &file.into(), options)?;
+        let module = bytecode::read(cx, &self.registry, name, &file, options)?;
         terrace_ir::verify(&module, &Symbols::default())?;
         Ok(module)
     }
 }
 
-pub(crate) fn text_of(name: &str, file: Vec<u8>) -> Result<String> {
-    String::from_utf8(file)
+pub(crate) fn text_of(name: &str, file: Bytes) -> Result<String> {
+    String::from_utf8(file.into())
         .map_err(|cause| error!("cannot read '{name}', which is neither bytecode nor UTF-8 text: {cause}"))
 }
 

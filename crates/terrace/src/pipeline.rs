@@ -59,7 +59,7 @@ impl Compiler {
         let steps = [
             (optimizing, &*format!("canonicalize,terrace-fuse-products{target},terrace-tile-contractions{target}")),
             (optimizing, &format!("terrace-fuse-rows{target},terrace-vectorize{target}")),
-            (always, "convert-linalg-to-loops,terrace-emulate-small-floats"),
+            (always, &format!("convert-linalg-to-loops,terrace-emulate-small-floats{{bf16={optimizing}}}")),
             (optimizing, &format!("terrace-approximate-math{{fma={}}},cse", host.has_fma)),
             (optimizing, &format!("terrace-outline-kernels{{places={}}}", options.profile)),
             (options.profile, "terrace-time-kernels"),

@@ -85,7 +85,7 @@ pub fn deserialize(
     cx: &Context,
     registry: &Registry,
     name: &str,
-    file: Vec<u8>,
+    file: bytes::Bytes,
     options: &ParseOptions,
 ) -> Result<Body> {
     if let Some(version) = bytecode::producer(&file).and_then(|producer| producer.strip_prefix(PRODUCER)) {
@@ -94,7 +94,7 @@ pub fn deserialize(
             error.about(&format!("cannot read '{name}':")).help(help)
         })?;
     }
-    let mut module = bytecode::read(cx, registry, name, &file.into(), options)?;
+    let mut module = bytecode::read(cx, registry, name, &file, options)?;
     terrace_ir::verify(&module, &Symbols::default())?;
     run(LEGALIZE_TO_STABLEHLO.name, &mut module)?;
     Ok(module)

@@ -8,10 +8,13 @@ use terrace_rewrite::{PassContext, pass};
 
 pass! {
     /// Does the arithmetic of floats of eight bits and fewer in f32, with integer ops to decode them and to round to them.
-    pub static EMULATE_SMALL_FLOATS = "terrace-emulate-small-floats" on any, run
+    pub static EMULATE_SMALL_FLOATS = "terrace-emulate-small-floats" on any, options {
+        /// The same for bf16, which LLVM rounds to by a call for each element.
+        bf16: bool,
+    }, run
 }
 
-fn run(pass: &mut PassContext) -> Result<()> {
+fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     for op in pass.ir.root().post_order(pass.ir) {
         if op.is::<arith::ScalingExtF>(pass.ir) {
             small_floats::scaling_ext(OpView::wrap(op), &mut pass.rewriter(op));
@@ -27,6 +30,8 @@ fn run(pass: &mut PassContext) -> Result<()> {
         let computes = op.has(ir, Traits::Elementwise) || super::emulate::VECTOR_ARITHMETIC.contains(&op.name(ir));
         if computes && !only_moves_bits && has_small() {
             emulate(op, &mut pass.rewriter(op)).map_err(|error| op.blame(pass.ir, error))?;
+        } else if computes && !only_moves_bits && options.bf16 {
+            emulate_bf16(op, &mut pass.rewriter(op));
         }
     }
     Ok(())
@@ -54,6 +59,31 @@ fn emulate(op: Op, b: &mut Builder) -> Result<()> {
     let results: Values = wide.into_iter().zip(types).map(narrow).collect();
     op.replace(b, &results);
     Ok(())
+}
+
+/// An op that rounds an f64, or not to the nearest, stays: it must not round twice.
+fn emulate_bf16(op: Op, b: &mut Builder) -> Option<()> {
+    let (cx, inputs, types) = (b.cx, op.operand_types(b), op.result_types(b));
+    let is_narrow = |ty: &Type| ty.element(cx) == Type::BF16 && !ty.is_tensor(cx) && !ty.is_memref(cx);
+    let rounds_once = op
+        .cast::<arith::TruncF>(b)
+        .is_none_or(|cast| cast.roundingmode(b).is_none() && inputs[0].element(cx) == Type::F32);
+    (rounds_once && inputs.iter().chain(&types).any(is_narrow)).then_some(())?;
+    let mut state = op.state(b);
+    for (operand, _) in state.operands.iter_mut().zip(&inputs).filter(|(_, ty)| is_narrow(ty)) {
+        *operand = small_floats::decode_bf16(b, *operand);
+    }
+    state.result_types.iter_mut().filter(|ty| is_narrow(ty)).for_each(|ty| *ty = ty.with_element(cx, Type::F32));
+    let is_cast = op.is::<arith::ExtF>(b) || op.is::<arith::TruncF>(b);
+    let wide = if is_cast { state.operands } else { b.create(state).results(b) };
+    let narrow = |(value, ty): (Value, Type)| match ty {
+        _ if is_narrow(&ty) => small_floats::encode_bf16(b, value),
+        _ if is_cast => convert(b, value, ty),
+        _ => value,
+    };
+    let results: Values = wide.into_iter().zip(types).map(narrow).collect();
+    op.replace(b, &results);
+    Some(())
 }
 
 /// A float in the format of `ty`.

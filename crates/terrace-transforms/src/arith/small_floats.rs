@@ -66,31 +66,35 @@ fn set_flags(b: &mut Builder, value: Value, flags: Option<FastMath>) -> Value {
 
 fn from_bf16(op: Op, rw: &mut Rewriter) -> Option<()> {
     formats(rw, op).filter(|&formats| formats == (FloatKind::BF16, FloatKind::F32))?;
-    expand(op, rw, |b, [x]| {
-        let half = bits(b, x);
-        let low = recast(b, arith::extui, Type::I32, half);
-        let high = with(b, arith::shli, low, 16);
-        recast(b, arith::bitcast, Type::F32, high)
-    })
+    expand(op, rw, |b, [x]| decode_bf16(b, x))
+}
+
+pub fn decode_bf16(b: &mut Builder, x: Value) -> Value {
+    let half = bits(b, x);
+    let low = recast(b, arith::extui, Type::I32, half);
+    let high = with(b, arith::shli, low, 16);
+    recast(b, arith::bitcast, Type::F32, high)
+}
+
+fn to_bf16(op: Op, rw: &mut Rewriter) -> Option<()> {
+    formats(rw, op).filter(|&formats| formats == (FloatKind::F32, FloatKind::BF16))?;
+    expand(op, rw, |b, [x]| encode_bf16(b, x))
 }
 
 /// Adding just under half a unit, and the lowest bit that is kept, rounds to even and carries into the exponent.
-fn to_bf16(op: Op, rw: &mut Rewriter) -> Option<()> {
-    formats(rw, op).filter(|&formats| formats == (FloatKind::F32, FloatKind::BF16))?;
-    expand(op, rw, |b, [x]| {
-        let is_nan = arith::cmpf(b, x, x, CmpFPredicate::Une);
-        let word = bits(b, x);
-        let [sixteen, one, almost_half] = [16, 1, 0x7fff].map(|value| number(b, word, value));
-        let kept = arith::shrui(b, word, sixteen);
-        let odd = arith::andi(b, kept, one);
-        let bias = arith::addi(b, odd, almost_half);
-        let biased = arith::addi(b, word, bias);
-        let shifted = arith::shrui(b, biased, sixteen);
-        let rounded = recast(b, arith::trunci, Type::I16, shifted);
-        let nan = number(b, rounded, 0x7fc0);
-        let half = arith::select(b, is_nan, nan, rounded);
-        recast(b, arith::bitcast, Type::BF16, half)
-    })
+pub fn encode_bf16(b: &mut Builder, x: Value) -> Value {
+    let is_nan = arith::cmpf(b, x, x, CmpFPredicate::Une);
+    let word = bits(b, x);
+    let [sixteen, one, almost_half] = [16, 1, 0x7fff].map(|value| number(b, word, value));
+    let kept = arith::shrui(b, word, sixteen);
+    let odd = arith::andi(b, kept, one);
+    let bias = arith::addi(b, odd, almost_half);
+    let biased = arith::addi(b, word, bias);
+    let shifted = arith::shrui(b, biased, sixteen);
+    let rounded = recast(b, arith::trunci, Type::I16, shifted);
+    let nan = number(b, rounded, 0x7fc0);
+    let half = arith::select(b, is_nan, nan, rounded);
+    recast(b, arith::bitcast, Type::BF16, half)
 }
 
 /// The least value, which an f32 holds only as a subnormal, becomes zero.

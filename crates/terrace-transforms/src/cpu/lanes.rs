@@ -7,6 +7,9 @@ use terrace_ir::Strided;
 use terrace_ir::builtin::UnrealizedConversionCast;
 use terrace_ir::prelude::*;
 
+/// Up to this stride, loading the gaps too and picking from them is faster than a gather.
+const WIDEST_SHUFFLED_STRIDE: i64 = 4;
+
 /// The lanes of a vector, and which of them are in use if not all are.
 #[derive(Clone, Copy)]
 pub struct Lanes {
@@ -76,8 +79,9 @@ impl Lanes {
 #[derive(Clone, Copy)]
 pub struct Flat {
     row: Value,
-    /// A vector of `i1` is packed in bits, but a buffer of them has a byte for each: so `row` is of bytes.
-    holds_bools: bool,
+    /// What the buffer holds. `row` has bytes for `i1`, a vector of which is packed in bits, and integers for floats of 16
+    /// bits, which LLVM would move one by one under a mask.
+    element: Type,
 }
 
 impl Flat {
@@ -102,11 +106,16 @@ impl Flat {
         } else {
             memref::reinterpret(b, row_type, buffer, &Slice::new(offsets, vec![span]))
         };
-        let holds_bools = ty.element(b) == Type::I1;
-        if holds_bools {
-            row = UnrealizedConversionCast::build(b, &[row_type.with_element(b.cx, Type::I8)], &[row]).result(b, 0);
+        let element = ty.element(b);
+        let stored = match element {
+            Type::I1 => Type::I8,
+            Type::F16 | Type::BF16 => Type::I16,
+            _ => element,
+        };
+        if stored != element {
+            row = UnrealizedConversionCast::build(b, &[row_type.with_element(b.cx, stored)], &[row]).result(b, 0);
         }
-        Self { row, holds_bools }
+        Self { row, element }
     }
 
     pub fn load_one(self, b: &mut Builder, at: Mixed) -> Value {
@@ -122,6 +131,11 @@ impl Flat {
 
     /// Lanes that are not in use are zero, and touch no memory.
     pub fn load(self, b: &mut Builder, at: Mixed, stride: Mixed, lanes: Lanes) -> Value {
+        if let (Mixed::Static(stride @ 2..=WIDEST_SHUFFLED_STRIDE), None) = (stride, lanes.mask) {
+            let span = Lanes::first(b, (stride * (lanes.count - 1) + 1).into(), stride * lanes.count);
+            let all = self.load(b, at, ONE, span);
+            return vector::shuffle(b, all, all, &(0..lanes.count).map(|lane| lane * stride).collect::<Vec<_>>());
+        }
         if stride != ONE {
             let offsets = strided_offsets(b, stride, lanes);
             return self.gather(b, at, offsets, lanes);
@@ -186,11 +200,19 @@ impl Flat {
     }
 
     fn loaded(self, b: &mut Builder, stored: Value) -> Value {
-        if self.holds_bools { arith::trunci(b, stored.ty(b).with_element(b.cx, Type::I1), stored) } else { stored }
+        match (self.element, stored.ty(b).with_element(b.cx, self.element)) {
+            (_, ty) if ty == stored.ty(b) => stored,
+            (Type::I1, ty) => arith::trunci(b, ty, stored),
+            (_, ty) => arith::bitcast(b, ty, stored),
+        }
     }
 
     fn to_store(self, b: &mut Builder, value: Value) -> Value {
-        if self.holds_bools { arith::extui(b, value.ty(b).with_element(b.cx, Type::I8), value) } else { value }
+        match (self.element, value.ty(b).with_element(b.cx, self.row.ty(b).element(b))) {
+            (_, ty) if ty == value.ty(b) => value,
+            (Type::I1, ty) => arith::extui(b, ty, value),
+            (_, ty) => arith::bitcast(b, ty, value),
+        }
     }
 }
 

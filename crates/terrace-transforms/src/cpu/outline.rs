@@ -128,5 +128,12 @@ fn kernel(cx: &Context, ir: &Body, forall: scf::Forall, counts: &[Mixed]) -> (Bo
     function.set_visibility(&mut kernel, Visibility::Private);
     function.set_no_inline(&mut kernel, true);
     function.set_attr(&mut kernel, KERNEL, Attr::UNIT);
+    let is_static = |ty: &Type| {
+        ty.has_static_shape(cx)
+            && ty.strided(cx).is_some_and(|layout| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC))
+    };
+    if inputs.iter().filter(|ty| ty.is_memref(cx)).all(is_static) {
+        function.set_attr(&mut kernel, "llvm.bareptr", Attr::UNIT);
+    }
     (kernel, captured)
 }

@@ -1,17 +1,24 @@
 //! Reading a command's input and writing its output. The path `-` is the standard stream.
 
 use super::Streams;
-use std::io::{self, Write};
+use bytes::Bytes;
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 use tempfile::NamedTempFile;
 use terrace_ir::{Result, error};
 
 /// The name by which diagnostics call the file, and its contents.
-pub fn read(path: &Path, streams: &mut Streams) -> Result<(String, Vec<u8>)> {
-    let mut piped = Vec::new();
+pub fn read(path: &Path, streams: &mut Streams) -> Result<(String, Bytes)> {
+    let drained = |stream: &mut dyn Read| {
+        let mut piped = Vec::new();
+        stream.read_to_end(&mut piped).map(|_| piped.into())
+    };
+    let open =
+        |mut file: File| if file.metadata()?.is_file() { terrace_backend::map_file(&file) } else { drained(&mut file) };
     let (name, contents) = match path == Path::new("-") {
-        true => ("<stdin>".into(), streams.input.read_to_end(&mut piped).map(|_| piped)),
-        false => (path.display().to_string(), std::fs::read(path)),
+        true => ("<stdin>".into(), drained(streams.input)),
+        false => (path.display().to_string(), File::open(path).and_then(open)),
     };
     let contents = contents.map_err(|cause| error!("cannot read '{name}': {cause}"))?;
     Ok((name, contents))
@@ -50,7 +57,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<NamedTempFile>> {
         _ => {}
     }
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let create = |path: &Path| std::fs::File::create_new(path);
+    let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;

@@ -55,8 +55,11 @@ impl Opt {
         let pipeline = self.passes.pipeline(compiler, streams)?;
         let (name, file) = files::read(&self.file, streams)?;
         let is_split = self.split_input_file && !bytecode::is_bytecode(&file);
-        let parts =
-            if is_split { text_of(&name, file)?.split(SPLIT_MARKER).map(Vec::from).collect() } else { vec![file] };
+        let parts = if is_split {
+            text_of(&name, file)?.split(SPLIT_MARKER).map(|part| Vec::from(part).into()).collect()
+        } else {
+            vec![file]
+        };
         let mut options = ParseOptions { allow_unregistered: self.allow_unregistered_dialect, first_line: 1 };
         let (mut printed, mut failure) = (Vec::new(), None);
         for part in parts {

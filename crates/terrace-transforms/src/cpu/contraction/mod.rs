@@ -1,6 +1,6 @@
 //! Matrix products and convolutions.
 //!
-//! Each is a product `C[m, n] += A[m, k] × B[k, n]`, where `m` and `k` may stand for several loops and `n` is the loop
+//! Each is a product `C[m, n] += A[m, k] × B[k, n]`, where `m` and `k` may stand for several loops and `n` is mostly the loop
 //! along which `C` is densest. A task copies a block of `B` into panels that stay in the second cache, and sweeps a
 //! tile of registers over them. `A` is read where it lies, one broadcast element at a time: so a convolution, whose rows
 //! overlap, needs no im2col buffer.
@@ -164,6 +164,13 @@ impl Product {
             let fits = !is_in_place && !parallel.is_empty() && n.size >= target.lanes(64);
             return fits.then(|| Self { nest, a, b, c, outer: parallel, m: Vec::new(), n, k, quads: None });
         }
+        parallel.push(n);
+        let n = parallel.remove(tiles::best_columns(
+            &parallel,
+            &k,
+            [a.operand, b.operand, c],
+            target.lanes(nest.op.body.argument(ir, c).ty(ir).width(ir)?),
+        ));
         if n.strides[a.operand] != 0 {
             std::mem::swap(&mut a, &mut b);
         }

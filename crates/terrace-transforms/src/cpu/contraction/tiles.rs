@@ -3,6 +3,7 @@
 use super::Product;
 use crate::cpu::Target;
 use crate::cpu::loops::ceil_div;
+use crate::cpu::nest::Loop;
 use terrace_ir::prelude::*;
 
 /// Each row of a tile keeps a pointer into `A` in a general register, of which x86-64 has few.
@@ -81,6 +82,28 @@ impl Tiles {
     pub fn width(&self) -> i64 {
         self.lanes * self.vectors
     }
+}
+
+/// Which of the `parallel` loops to put along a register. The last is the one along which the result is densest, which is
+/// best unless it is short, as the window of a kernel's gradient is.
+pub fn best_columns(parallel: &[Loop], k: &[Loop], [a, b, c]: [usize; 3], lanes: i64) -> usize {
+    let count = |loops: &mut dyn Iterator<Item = &Loop>| loops.map(|each| each.size as f64).product::<f64>();
+    let (results, terms) = (count(&mut parallel.iter()), count(&mut k.iter()));
+    let cycles = |n: &Loop| {
+        let packed = [a, b].into_iter().find(|&factor| n.strides[factor] != 0 && n.strides[a + b - factor] == 0)?;
+        let rows = count(&mut parallel.iter().filter(|each| each.strides[packed] == 0));
+        let registers = results / n.size as f64 * ceil_div(n.size, lanes) as f64;
+        let moving = |stride: i64| if stride == 1 { 1.0 } else { lanes as f64 };
+        Some(registers * (terms * (0.5 + moving(n.strides[packed]) / rows) + 4.0 * moving(n.strides[c])))
+    };
+    let densest = parallel.len() - 1;
+    let Some(usual) = cycles(&parallel[densest]).filter(|_| parallel[densest].size < 2 * lanes) else { return densest };
+    let others = parallel
+        .iter()
+        .enumerate()
+        .filter(|(_, each)| each.end == each.size.into())
+        .filter_map(|(number, each)| Some((number, cycles(each)?)));
+    others.filter(|other| other.1 < 0.7 * usual).min_by(|x, y| x.1.total_cmp(&y.1)).map_or(densest, |best| best.0)
 }
 
 /// Into how many tasks to cut each step of the outer loops, of which a dynamic one may run once.

@@ -248,3 +248,250 @@ func.func @narrowing_with_a_tail_of_one(%x: tensor<2x20x17xi32>) -> tensor<20x2x
   %y = tosa.transpose %bytes {perms = array<i32: 1, 0, 2>} : (tensor<2x20x17xi8>) -> tensor<20x2x17xi8>
   return %y : tensor<20x2x17xi8>
 }
+
+func.func @attention_in_blocks(%arg0: tensor<480x3x17xf32>, %arg1: tensor<401x3x17xf32>, %arg2: tensor<401x3x5xf32>) -> (tensor<480x3x5xf32>) {
+  %cst = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %0 = stablehlo.dot_general %arg0, %arg1, batching_dims = [1] x [1], contracting_dims = [2] x [2] : (tensor<480x3x17xf32>, tensor<401x3x17xf32>) -> tensor<3x480x401xf32>
+  %1 = stablehlo.iota dim = 0 : tensor<480x401xi32>
+  %2 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<480x401xi32>
+  %3 = stablehlo.add %1, %2 : tensor<480x401xi32>
+  %4 = stablehlo.iota dim = 1 : tensor<480x401xi32>
+  %5 = stablehlo.compare GE, %3, %4, SIGNED : (tensor<480x401xi32>, tensor<480x401xi32>) -> tensor<480x401xi1>
+  %6 = stablehlo.reduce(%0 init: %cst) applies stablehlo.maximum across dimensions = [2] : (tensor<3x480x401xf32>, tensor<f32>) -> tensor<3x480xf32>
+  %7 = stablehlo.broadcast_in_dim %6, dims = [0, 1] : (tensor<3x480xf32>) -> tensor<3x480x1xf32>
+  %8 = stablehlo.broadcast_in_dim %7, dims = [0, 1, 2] : (tensor<3x480x1xf32>) -> tensor<3x480x401xf32>
+  %9 = stablehlo.subtract %0, %8 : tensor<3x480x401xf32>
+  %10 = stablehlo.convert %c : (tensor<i32>) -> tensor<f32>
+  %11 = stablehlo.broadcast_in_dim %5, dims = [1, 2] : (tensor<480x401xi1>) -> tensor<3x480x401xi1>
+  %12 = stablehlo.broadcast_in_dim %10, dims = [] : (tensor<f32>) -> tensor<3x480x401xf32>
+  %13 = stablehlo.select %11, %9, %12 : tensor<3x480x401xi1>, tensor<3x480x401xf32>
+  %14 = stablehlo.dot_general %arg2, %13, batching_dims = [1] x [0], contracting_dims = [0] x [2] : (tensor<401x3x5xf32>, tensor<3x480x401xf32>) -> tensor<3x5x480xf32>
+  %15 = stablehlo.transpose %14, dims = [2, 0, 1] : (tensor<3x5x480xf32>) -> tensor<480x3x5xf32>
+  return %15 : tensor<480x3x5xf32>
+}
+
+func.func @product_in_a_loop(%arg0: tensor<21x83xf32>, %arg1: tensor<83x83xf32>) -> (tensor<21x83xf32>) {
+  %c = stablehlo.constant dense<-2> : tensor<i32>
+  %c_0 = stablehlo.constant dense<2> : tensor<i32>
+  %c_1 = stablehlo.constant dense<1> : tensor<i32>
+  %c_2 = stablehlo.constant dense<11> : tensor<i32>
+  %c_3 = stablehlo.constant dense<0> : tensor<i32>
+  %0:3 = stablehlo.while(%iterArg = %arg1, %iterArg_4 = %c_3, %iterArg_5 = %arg0) : tensor<83x83xf32>, tensor<i32>, tensor<21x83xf32>
+  cond {
+    %1 = stablehlo.compare LT, %iterArg_4, %c_2, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %1 : tensor<i1>
+  } do {
+    %1 = stablehlo.transpose %iterArg, dims = [1, 0] : (tensor<83x83xf32>) -> tensor<83x83xf32>
+    %2 = stablehlo.dot_general %iterArg_5, %1, contracting_dims = [1] x [0] : (tensor<21x83xf32>, tensor<83x83xf32>) -> tensor<21x83xf32>
+    %3 = stablehlo.convert %c : (tensor<i32>) -> tensor<f32>
+    %4 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<f32>) -> tensor<21x83xf32>
+    %5 = stablehlo.maximum %4, %2 : tensor<21x83xf32>
+    %6 = stablehlo.convert %c_0 : (tensor<i32>) -> tensor<f32>
+    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<f32>) -> tensor<21x83xf32>
+    %8 = stablehlo.minimum %7, %5 : tensor<21x83xf32>
+    %9 = stablehlo.add %iterArg_4, %c_1 : tensor<i32>
+    stablehlo.return %iterArg, %9, %8 : tensor<83x83xf32>, tensor<i32>, tensor<21x83xf32>
+  }
+  return %0#2 : tensor<21x83xf32>
+}
+
+func.func @skinny_products(%arg0: tensor<301xf32>, %arg1: tensor<3x301xf32>, %arg2: tensor<301x1031xf32>) -> (tensor<1031xf32>, tensor<3x1031xf32>) {
+  %0 = stablehlo.dot_general %arg0, %arg2, contracting_dims = [0] x [0] : (tensor<301xf32>, tensor<301x1031xf32>) -> tensor<1031xf32>
+  %1 = stablehlo.dot_general %arg1, %arg2, contracting_dims = [1] x [0] : (tensor<3x301xf32>, tensor<301x1031xf32>) -> tensor<3x1031xf32>
+  return %0, %1 : tensor<1031xf32>, tensor<3x1031xf32>
+}
+
+func.func @transposes_with_arithmetic(%arg0: tensor<3x37x150xf32>, %arg1: tensor<3x150x37xf32>) -> (tensor<3x150x37xf32>, tensor<150x3x37xf32>) {
+  %cst = stablehlo.constant dense<2.000000e+00> : tensor<f32>
+  %0 = stablehlo.transpose %arg0, dims = [0, 2, 1] : (tensor<3x37x150xf32>) -> tensor<3x150x37xf32>
+  %1 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<3x150x37xf32>
+  %2 = stablehlo.multiply %0, %1 : tensor<3x150x37xf32>
+  %3 = stablehlo.add %2, %arg1 : tensor<3x150x37xf32>
+  %4 = stablehlo.transpose %arg0, dims = [2, 0, 1] : (tensor<3x37x150xf32>) -> tensor<150x3x37xf32>
+  return %3, %4 : tensor<3x150x37xf32>, tensor<150x3x37xf32>
+}
+
+func.func @kernel_gradient(%arg0: tensor<2x5x9x11xf32>, %arg1: tensor<19x5x3x3xf32>) -> (tensor<19x5x3x3xf32>) {
+  %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<2.000000e+00> : tensor<f32>
+  %0 = stablehlo.convolution(%arg0, %arg1) dim_numbers = [b, f, 0, 1]x[o, i, 0, 1]->[b, f, 0, 1], window = {stride = [2, 2], pad = [[1, 1], [1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<2x5x9x11xf32>, tensor<19x5x3x3xf32>) -> tensor<2x19x5x6xf32>
+  %1 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<2x19x5x6xf32>
+  %2 = stablehlo.multiply %1, %0 : tensor<2x19x5x6xf32>
+  %3 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<2x19x5x6xf32>
+  %4 = stablehlo.multiply %3, %2 : tensor<2x19x5x6xf32>
+  %5 = stablehlo.convolution(%arg0, %4) dim_numbers = [f, b, 0, 1]x[i, o, 0, 1]->[f, b, 0, 1], window = {pad = [[1, 1], [1, 1]], rhs_dilate = [2, 2]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<2x5x9x11xf32>, tensor<2x19x5x6xf32>) -> tensor<19x5x3x3xf32>
+  return %5 : tensor<19x5x3x3xf32>
+}
+
+func.func @dynamic_layer(%arg0: tensor<?x30xf32>, %arg1: tensor<30x70xf32>, %arg2: tensor<70xf32>) -> (tensor<?x70xf32>) {
+  %c = stablehlo.constant dense<70> : tensor<1xi32>
+  %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %c_1 = stablehlo.constant dense<1> : tensor<1xi32>
+  %0 = stablehlo.get_dimension_size %arg0, dim = 0 : (tensor<?x30xf32>) -> tensor<i32>
+  %1 = stablehlo.dot_general %arg0, %arg1, contracting_dims = [1] x [0] : (tensor<?x30xf32>, tensor<30x70xf32>) -> tensor<?x70xf32>
+  %2 = stablehlo.broadcast_in_dim %arg2, dims = [1] : (tensor<70xf32>) -> tensor<1x70xf32>
+  %3 = stablehlo.reshape %0 : (tensor<i32>) -> tensor<1xi32>
+  %4 = stablehlo.concatenate %3, %c, dim = 0 : (tensor<1xi32>, tensor<1xi32>) -> tensor<2xi32>
+  %5 = stablehlo.dynamic_broadcast_in_dim %2, %4, dims = [0, 1] : (tensor<1x70xf32>, tensor<2xi32>) -> tensor<?x70xf32>
+  %6 = stablehlo.add %1, %5 : tensor<?x70xf32>
+  %7 = stablehlo.dynamic_broadcast_in_dim %cst, %4, dims = [] : (tensor<f32>, tensor<2xi32>) -> tensor<?x70xf32>
+  %8 = stablehlo.maximum %6, %7 : tensor<?x70xf32>
+  %9 = stablehlo.reduce(%8 init: %cst_0) applies stablehlo.maximum across dimensions = [1] : (tensor<?x70xf32>, tensor<f32>) -> tensor<?xf32>
+  %10 = stablehlo.concatenate %3, %c_1, dim = 0 : (tensor<1xi32>, tensor<1xi32>) -> tensor<2xi32>
+  %11 = stablehlo.dynamic_broadcast_in_dim %9, %10, dims = [0] : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x1xf32>
+  %12 = stablehlo.dynamic_broadcast_in_dim %11, %4, dims = [0, 1] : (tensor<?x1xf32>, tensor<2xi32>) -> tensor<?x70xf32>
+  %13 = stablehlo.subtract %8, %12 : tensor<?x70xf32>
+  return %13 : tensor<?x70xf32>
+}
+
+func.func @dynamic_sum_of_products(%arg0: tensor<?x9xf32>, %arg1: tensor<?x21xf32>) -> (tensor<9x21xf32>) {
+  %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
+  %0 = stablehlo.transpose %arg0, dims = [1, 0] : (tensor<?x9xf32>) -> tensor<9x?xf32>
+  %1 = stablehlo.dot_general %0, %arg1, contracting_dims = [1] x [0] : (tensor<9x?xf32>, tensor<?x21xf32>) -> tensor<9x21xf32>
+  %2 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<9x21xf32>
+  %3 = stablehlo.maximum %1, %2 : tensor<9x21xf32>
+  return %3 : tensor<9x21xf32>
+}
+
+func.func @sorts(%arg0: tensor<7x131xf32>) -> (tensor<7x131xf32>, tensor<7x131xf32>, tensor<7x131xf32>, tensor<7x5xf32>, tensor<7x5xi32>) {
+  %cst = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+  %0 = stablehlo.reverse %arg0, dims = [0] : tensor<7x131xf32>
+  %1:2 = "stablehlo.sort"(%arg0, %0) <{dimension = 1 : i64, is_stable = true}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>, %arg3: tensor<f32>, %arg4: tensor<f32>):
+    %7 = stablehlo.compare EQ, %arg1, %cst_0, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %8 = stablehlo.select %7, %cst_0, %arg1 : tensor<i1>, tensor<f32>
+    %9 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %10 = stablehlo.select %9, %cst, %8 : tensor<i1>, tensor<f32>
+    %11 = stablehlo.compare EQ, %arg2, %cst_0, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %12 = stablehlo.select %11, %cst_0, %arg2 : tensor<i1>, tensor<f32>
+    %13 = stablehlo.compare NE, %arg2, %arg2, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %14 = stablehlo.select %13, %cst, %12 : tensor<i1>, tensor<f32>
+    %15 = stablehlo.compare LT, %10, %14, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    stablehlo.return %15 : tensor<i1>
+  }) : (tensor<7x131xf32>, tensor<7x131xf32>) -> (tensor<7x131xf32>, tensor<7x131xf32>)
+  %2 = "stablehlo.sort"(%arg0) <{dimension = 0 : i64, is_stable = true}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>):
+    %7 = stablehlo.compare EQ, %arg1, %cst_0, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %8 = stablehlo.select %7, %cst_0, %arg1 : tensor<i1>, tensor<f32>
+    %9 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %10 = stablehlo.select %9, %cst, %8 : tensor<i1>, tensor<f32>
+    %11 = stablehlo.compare EQ, %arg2, %cst_0, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %12 = stablehlo.select %11, %cst_0, %arg2 : tensor<i1>, tensor<f32>
+    %13 = stablehlo.compare NE, %arg2, %arg2, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %14 = stablehlo.select %13, %cst, %12 : tensor<i1>, tensor<f32>
+    %15 = stablehlo.compare LT, %10, %14, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    stablehlo.return %15 : tensor<i1>
+  }) : (tensor<7x131xf32>) -> tensor<7x131xf32>
+  %3 = stablehlo.iota dim = 1 : tensor<7x131xi32>
+  %4:2 = "stablehlo.sort"(%arg0, %3) <{dimension = 1 : i64, is_stable = true}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>, %arg3: tensor<i32>, %arg4: tensor<i32>):
+    %7 = stablehlo.compare GT, %arg1, %arg2, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    stablehlo.return %7 : tensor<i1>
+  }) : (tensor<7x131xf32>, tensor<7x131xi32>) -> (tensor<7x131xf32>, tensor<7x131xi32>)
+  %5 = stablehlo.slice %4#0 [0:7, 0:5] : (tensor<7x131xf32>) -> tensor<7x5xf32>
+  %6 = stablehlo.slice %4#1 [0:7, 0:5] : (tensor<7x131xi32>) -> tensor<7x5xi32>
+  return %1#0, %1#1, %2, %5, %6 : tensor<7x131xf32>, tensor<7x131xf32>, tensor<7x131xf32>, tensor<7x5xf32>, tensor<7x5xi32>
+}
+
+func.func @running_sums(%arg0: tensor<21x67xf32>) -> (tensor<21x67xf32>, tensor<21x67xf32>) {
+  %cst = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+  %0 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<f32>
+  %1 = "stablehlo.reduce_window"(%arg0, %0) <{padding = dense<[[0, 0], [66, 0]]> : tensor<2x2xi64>, window_dimensions = array<i64: 1, 67>}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>):
+    %4 = stablehlo.add %arg1, %arg2 : tensor<f32>
+    stablehlo.return %4 : tensor<f32>
+  }) : (tensor<21x67xf32>, tensor<f32>) -> tensor<21x67xf32>
+  %2 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<f32>
+  %3 = "stablehlo.reduce_window"(%arg0, %2) <{padding = dense<[[0, 20], [0, 0]]> : tensor<2x2xi64>, window_dimensions = array<i64: 21, 1>}> ({
+  ^bb0(%arg1: tensor<f32>, %arg2: tensor<f32>):
+    %4 = stablehlo.maximum %arg1, %arg2 : tensor<f32>
+    stablehlo.return %4 : tensor<f32>
+  }) : (tensor<21x67xf32>, tensor<f32>) -> tensor<21x67xf32>
+  return %1, %3 : tensor<21x67xf32>, tensor<21x67xf32>
+}
+
+func.func @extreme_positions(%arg0: tensor<19x77xf32>) -> (tensor<19xi32>, tensor<77xi32>) {
+  %cst = stablehlo.constant dense<0x7F800000> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %c = stablehlo.constant dense<0> : tensor<i32>
+  %0 = stablehlo.reverse %arg0, dims = [0] : tensor<19x77xf32>
+  %1 = stablehlo.divide %arg0, %0 : tensor<19x77xf32>
+  %2 = stablehlo.iota dim = 1 : tensor<19x77xi32>
+  %3:2 = stablehlo.reduce(%1 init: %cst_0), (%2 init: %c) across dimensions = [1] : (tensor<19x77xf32>, tensor<19x77xi32>, tensor<f32>, tensor<i32>) -> (tensor<19xf32>, tensor<19xi32>)
+   reducer(%arg1: tensor<f32>, %arg3: tensor<f32>) (%arg2: tensor<i32>, %arg4: tensor<i32>)  {
+    %6 = stablehlo.compare GT, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %7 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %8 = stablehlo.or %6, %7 : tensor<i1>
+    %9 = stablehlo.compare EQ, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %10 = stablehlo.compare LT, %arg2, %arg4, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    %11 = stablehlo.and %9, %10 : tensor<i1>
+    %12 = stablehlo.or %8, %11 : tensor<i1>
+    %13 = stablehlo.select %8, %arg1, %arg3 : tensor<i1>, tensor<f32>
+    %14 = stablehlo.select %12, %arg2, %arg4 : tensor<i1>, tensor<i32>
+    stablehlo.return %13, %14 : tensor<f32>, tensor<i32>
+  }
+  %4 = stablehlo.iota dim = 0 : tensor<19x77xi32>
+  %5:2 = stablehlo.reduce(%arg0 init: %cst), (%4 init: %c) across dimensions = [0] : (tensor<19x77xf32>, tensor<19x77xi32>, tensor<f32>, tensor<i32>) -> (tensor<77xf32>, tensor<77xi32>)
+   reducer(%arg1: tensor<f32>, %arg3: tensor<f32>) (%arg2: tensor<i32>, %arg4: tensor<i32>)  {
+    %6 = stablehlo.compare LT, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %7 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %8 = stablehlo.or %6, %7 : tensor<i1>
+    %9 = stablehlo.compare EQ, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %10 = stablehlo.compare LT, %arg2, %arg4, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    %11 = stablehlo.and %9, %10 : tensor<i1>
+    %12 = stablehlo.or %8, %11 : tensor<i1>
+    %13 = stablehlo.select %8, %arg1, %arg3 : tensor<i1>, tensor<f32>
+    %14 = stablehlo.select %12, %arg2, %arg4 : tensor<i1>, tensor<i32>
+    stablehlo.return %13, %14 : tensor<f32>, tensor<i32>
+  }
+  return %3#1, %5#1 : tensor<19xi32>, tensor<77xi32>
+}
+
+func.func @scatter_of_rows(%arg0: tensor<3x5x37xf32>, %arg1: tensor<9xi32>, %arg2: tensor<9x5x37xf32>) -> (tensor<3x5x37xf32>) {
+  %c = stablehlo.constant dense<3> : tensor<i32>
+  %c_0 = stablehlo.constant dense<0> : tensor<i32>
+  %0 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<i32>) -> tensor<9xi32>
+  %1 = stablehlo.compare LT, %arg1, %0, SIGNED : (tensor<9xi32>, tensor<9xi32>) -> tensor<9xi1>
+  %2 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<9xi32>
+  %3 = stablehlo.add %arg1, %2 : tensor<9xi32>
+  %4 = stablehlo.select %1, %3, %arg1 : tensor<9xi1>, tensor<9xi32>
+  %5 = stablehlo.broadcast_in_dim %4, dims = [0] : (tensor<9xi32>) -> tensor<9x1xi32>
+  %6 = "stablehlo.scatter"(%arg0, %5, %arg2) <{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1, 2], inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}> ({
+  ^bb0(%arg3: tensor<f32>, %arg4: tensor<f32>):
+    %7 = stablehlo.add %arg3, %arg4 : tensor<f32>
+    stablehlo.return %7 : tensor<f32>
+  }) : (tensor<3x5x37xf32>, tensor<9x1xi32>, tensor<9x5x37xf32>) -> tensor<3x5x37xf32>
+  return %6 : tensor<3x5x37xf32>
+}
+
+func.func @bfloat_product(%arg0: tensor<19x43xf32>, %arg1: tensor<43x43xf32>) -> (tensor<19x43xf32>) {
+  %cst = stablehlo.constant dense<5.000000e+00> : tensor<bf16>
+  %cst_0 = stablehlo.constant dense<3.000000e+00> : tensor<bf16>
+  %0 = stablehlo.convert %arg0 : (tensor<19x43xf32>) -> tensor<19x43xbf16>
+  %1 = stablehlo.convert %arg1 : (tensor<43x43xf32>) -> tensor<43x43xbf16>
+  %2 = stablehlo.dot_general %0, %1, contracting_dims = [1] x [0] : (tensor<19x43xbf16>, tensor<43x43xbf16>) -> tensor<19x43xf32>
+  %3 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<bf16>) -> tensor<19x43xbf16>
+  %4 = stablehlo.divide %0, %3 : tensor<19x43xbf16>
+  %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<bf16>) -> tensor<19x43xbf16>
+  %6 = stablehlo.multiply %4, %5 : tensor<19x43xbf16>
+  %7 = stablehlo.convert %6 : (tensor<19x43xbf16>) -> tensor<19x43xf32>
+  %8 = stablehlo.add %2, %7 : tensor<19x43xf32>
+  return %8 : tensor<19x43xf32>
+}
+
+func.func @concatenated_parts(%arg0: tensor<9x100xf32>) -> (tensor<9x234xf32>) {
+  %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
+  %cst_0 = stablehlo.constant dense<2.000000e+00> : tensor<f32>
+  %0 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<9x100xf32>
+  %1 = stablehlo.multiply %arg0, %0 : tensor<9x100xf32>
+  %2 = stablehlo.slice %arg0 [0:9, 0:100:3] : (tensor<9x100xf32>) -> tensor<9x34xf32>
+  %3 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<9x34xf32>
+  %4 = stablehlo.subtract %2, %3 : tensor<9x34xf32>
+  %5 = stablehlo.negate %arg0 : tensor<9x100xf32>
+  %6 = stablehlo.concatenate %1, %4, %5, dim = 1 : (tensor<9x100xf32>, tensor<9x34xf32>, tensor<9x100xf32>) -> tensor<9x234xf32>
+  return %6 : tensor<9x234xf32>
+}
