@@ -3,6 +3,7 @@
 use crate::mixed::{self, Mixed};
 use crate::{arith, memref, tensor};
 use terrace_ir::prelude::*;
+use terrace_rewrite::Rewriter;
 
 /// The size of a dimension of a ranked tensor or memref.
 pub fn size(b: &mut Builder, source: Value, dim: usize) -> Mixed {
@@ -92,9 +93,57 @@ pub(crate) fn skip_casts<Cast: OpView>(
     folded
 }
 
-/// `ty` with the sizes that constants among `sizes` give it, and the sizes that stay open, if there are any such.
-pub(crate) fn with_constant_sizes(ir: &Body, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
-    let fold = |size: Mixed| size.constant(ir).filter(|&size| size >= 0).map_or(size, Mixed::Static);
-    let (shape, open) = mixed::split(&mixed::join(ty.shape(ir), sizes).into_iter().map(fold).collect::<Vec<_>>());
-    (open.len() < sizes.len()).then(|| (ty.with_shape(ir, &shape), open))
+/// `ty` with the sizes that are static in `shape`, and with its layout or encoding.
+pub(crate) fn refined(cx: &Context, ty: Type, shape: &[i64]) -> Type {
+    let shape: Vec<i64> = ty.shape(cx).iter().zip(shape).map(|(&own, &other)| own.max(other)).collect();
+    match *ty.data(cx) {
+        TypeData::MemRef { element, layout, space, .. } => {
+            Type::new(cx, TypeData::MemRef { shape: shape.into(), element, layout, space })
+        }
+        _ => ty.with_shape(cx, &shape),
+    }
+}
+
+fn cast_to(b: &mut Builder, ty: Type, source: Value) -> Value {
+    if ty.is_memref(b) { memref::cast_to(b, ty, source) } else { tensor::cast_to(b, ty, source) }
+}
+
+/// Replaces the result of `op` with `better`, cast to the old type.
+pub(crate) fn replace_with_cast(op: Op, rw: &mut Rewriter, better: Value) -> Option<()> {
+    let ty = op.result(rw, 0).ty(rw);
+    let cast = cast_to(rw, ty, better);
+    op.replace(rw, &[cast]);
+    Some(())
+}
+
+/// Gives a result a type that knows more, and its users a cast to the old one.
+pub(crate) fn refine_result(result: Value, b: &mut Builder, ty: Type) {
+    let (old, point) = (result.ty(b), Point::after_def(b, result));
+    if old != ty {
+        result.set_type(b, ty);
+        let cast = cast_to(&mut b.at(point), old, result);
+        result.replace_uses_if(b, cast, |ir, usage| Some(usage.user(ir)) != cast.defining_op(ir));
+    }
+}
+
+/// Moves the constants among the dynamic sizes of an op's result, which `field` holds, into its type.
+pub(crate) fn move_constant_sizes(op: Op, rw: &mut Rewriter, field: Field) -> Option<()> {
+    let (ty, sizes) = (op.result(rw, 0).ty(rw), op.group(rw, field));
+    sizes.iter().any(|size| size.constant_i64(rw).is_some_and(|size| size >= 0)).then_some(())?;
+    let fold = |size: Mixed| size.constant(rw).filter(|&size| size >= 0).map_or(size, Mixed::Static);
+    let (shape, open) = mixed::split(&mixed::join(ty.shape(rw), &sizes).into_iter().map(fold).collect::<Vec<_>>());
+    let (copy, known) = (rw.copy(op, &mut Mapping::default()), refined(rw, ty, &shape));
+    let result = copy.result(rw, 0);
+    copy.set_group(rw, field, &open);
+    result.set_type(rw, known);
+    replace_with_cast(op, rw, result)
+}
+
+/// Whether the two are one value, or equal constants.
+pub(crate) fn same_scalar(ir: &Body, left: Value, right: Value) -> bool {
+    left == right || left.constant(ir).is_some_and(|constant| right.constant(ir) == Some(constant))
+}
+
+pub(crate) fn as_index(b: &mut Builder, size: Value) -> Value {
+    if size.ty(b).is_index() { size } else { arith::index_cast(b, Type::INDEX, size) }
 }

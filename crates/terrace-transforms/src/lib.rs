@@ -26,6 +26,7 @@ pub mod shape;
 mod signedness;
 pub mod slots;
 mod subsets;
+mod simplify;
 pub mod vector;
 
 use terrace_rewrite::Plugin;
@@ -122,6 +123,7 @@ pub static PLUGIN: Plugin = Plugin {
         &subsets::FOLD_TENSOR_SUBSET_OPS,
         &subsets::RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS,
         &subsets::RESOLVE_SHAPED_TYPE_RESULT_DIMS,
+        &simplify::SIMPLIFY,
         &vector::CONVERT_VECTOR_TO_SCF,
         &vector::LOWER_VECTOR_MASK,
         &vector::LOWER_VECTOR_MULTI_REDUCTION,

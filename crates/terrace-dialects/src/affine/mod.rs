@@ -20,6 +20,21 @@ use crate::mixed::{self, Mixed};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
 
+/// The sum of some indices, by an `affine.apply` unless it is one of them or a number.
+pub(crate) fn sum(b: &mut Builder, terms: &[Mixed]) -> Mixed {
+    let (numbers, values) = mixed::split(&terms.iter().map(|term| term.folded(b)).collect::<Vec<_>>());
+    let known = numbers.into_iter().filter(|&number| number != DYNAMIC).fold(0, i64::wrapping_add);
+    match (&values[..], known) {
+        ([], 0..) => known.into(),
+        ([only], 0) => (*only).into(),
+        _ => {
+            let count = values.len() as u32;
+            let open = (0..count).map(AffineExpr::Symbol).fold(AffineExpr::Constant(0), |sum, term| sum + term);
+            apply(b, &values, &AffineMap::new(0, count, [open + known])).into()
+        }
+    }
+}
+
 impl For {
     pub fn body(self, ir: &Body) -> Block {
         self.region(ir).entry(ir)

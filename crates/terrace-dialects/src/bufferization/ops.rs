@@ -1,5 +1,5 @@
 use super::verify;
-use crate::arith;
+use crate::{arith, tensor};
 use terrace_ir::dialect::MemoryEffects;
 use terrace_ir::prelude::*;
 
@@ -13,6 +13,7 @@ dialect! {
         format "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)"
         effects [allocate(result)]
         verify verify::alloc_tensor
+        canonicalize [tensor::canonicalize::constant_sizes]
     }
 
     /// Frees the buffer that a tensor will get.

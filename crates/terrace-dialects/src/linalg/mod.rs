@@ -1,6 +1,6 @@
 //! Loop nests over tensors and memrefs, described by how each operand is indexed and what is done to one element.
 
-mod canonicalize;
+pub(crate) mod canonicalize;
 mod formula;
 mod named;
 mod ops;

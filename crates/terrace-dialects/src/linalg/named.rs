@@ -1,5 +1,6 @@
 //! The structured ops: `generic`, and those whose names say what it would spell out.
 
+use super::canonicalize::{casts, fills};
 use super::formula::{self, Formula, Indexing, Steps, letters, pointwise};
 use super::payload::Payload::{Apply, Move, Pool, Product, QuantizedProduct, Random};
 use super::structured::{EFFECTS, SPECULATION};
@@ -25,7 +26,7 @@ dialect! {
         verify verify::results_are_outputs
         verify_regions verify::structure
         fold canonicalize::skip_memref_casts
-        canonicalize [canonicalize::pull_in_tensor_casts, canonicalize::without_iterations]
+        canonicalize [canonicalize::without_iterations, casts::share_static_sizes, casts::pull_in_tensor_casts]
     }
 
     /// Runs its body for each point of a loop nest, on the elements that the maps pick from the operands.
@@ -36,7 +37,7 @@ dialect! {
         print syntax::print_generic
         names syntax::names
         extensions [Formula { indexing: Indexing::Attributes, payload: None }]
-        canonicalize [canonicalize::identity]
+        canonicalize [canonicalize::identity, canonicalize::identity_in_place]
     }
 
     /// Computes each element of the output from those of the inputs at the same place.
@@ -74,11 +75,16 @@ dialect! {
         attrs { permutation: I64Array }
         names ["transposed"]
         verify verify::transpose
-        canonicalize [canonicalize::transpose_twice]
+        canonicalize [fills::moved, canonicalize::transpose_twice, canonicalize::transpose_of_broadcast]
     }
 
     /// Repeats the input along the `dimensions` of the output that it lacks.
-    op Broadcast("broadcast"): Moving { attrs { dimensions: I64Array } names ["broadcasted"] verify verify::broadcast }
+    op Broadcast("broadcast"): Moving {
+        attrs { dimensions: I64Array }
+        names ["broadcasted"]
+        verify verify::broadcast
+        canonicalize [canonicalize::broadcast_twice]
+    }
 
     family Named: Nest {
         regions { region: One }
@@ -110,7 +116,10 @@ dialect! {
     /// Fills a matrix with pseudo-random numbers between two bounds, from a seed.
     op FillRng2D("fill_rng_2d"): Spelled { extensions [letters("mn", ",,,mn", Random)] }
     /// Copies the elements, converting them to the type of the output.
-    op Copy("copy"): Converting { extensions [pointwise(Move)] canonicalize [canonicalize::copy_onto_itself] }
+    op Copy("copy"): Converting {
+        extensions [pointwise(Move)]
+        canonicalize [canonicalize::copy_onto_itself, fills::moved, fills::overwritten_by_copy]
+    }
 
     /// The exponential of each element.
     op Exp("exp"): Named { extensions [pointwise(Apply(Kind::Exp))] }

@@ -1,3 +1,4 @@
+use super::canonicalize::{fills, packs};
 use super::structured::{EFFECTS, is_indexed};
 use super::{canonicalize, named, packing, syntax, verify};
 use crate::{arith, mixed};
@@ -67,6 +68,8 @@ dialect! {
         attrs { outer_dims_perm: I64Array? = &[], inner_dims_pos: I64Array, static_inner_tiles: I64Array }
         traits [NoEffects]
         implements [Speculation]
+        fold packs::fold_splat
+        canonicalize [packs::pull_in_casts]
     }
 
     /// Cuts dimensions into tiles, whose elements make new inner dimensions. `padding_value` completes the last tiles.
@@ -78,6 +81,7 @@ dialect! {
                 `into` $dest attr-dict `:` type($source) `->` type($dest)"
         names ["pack"]
         verify packing::verify_pack
+        canonicalize [fills::moved, packs::pack_of_unpack, packs::needless_padding, packs::share_static_sizes]
     }
 
     /// Undoes a `pack`, dropping the padding.
@@ -87,6 +91,7 @@ dialect! {
                 `into` $dest attr-dict `:` type($source) `->` type($dest)"
         names ["unpack"]
         verify packing::verify_unpack
+        canonicalize [packs::unpack_of_pack, packs::skip_overwritten, packs::unpack_then_slice, packs::share_static_sizes]
     }
 
     family Winograd {

@@ -42,7 +42,7 @@ impl Packing {
         self.tiles.iter().find(|tile| tile.0 == dim).map(|tile| tile.1)
     }
 
-    fn packed_shape(&self, plain: &[i64]) -> Vec<i64> {
+    pub(super) fn packed_shape(&self, plain: &[i64]) -> Vec<i64> {
         let outer =
             self.outer_dims.iter().map(|&dim| match (plain[dim], self.tile(dim).map_or(1, Mixed::or_dynamic)) {
                 (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,

@@ -60,10 +60,24 @@ pub fn memory_space_cast(op: Op, f: &mut Folder) -> Option<Folded> {
 }
 
 pub fn subview(op: SubView, f: &mut Folder) -> Option<Folded> {
-    op.slice(f).covers(f, op.source(f).ty(f).shape(f)).then(|| unchanged(*op, f))?
+    let (slice, source) = (op.slice(f), op.source(f));
+    let repeats = |inner: SubView| Slice::at_origin(inner.slice(f).sizes) == slice;
+    (slice.covers(f, source.ty(f).shape(f)) || source.defined_by(f).is_some_and(repeats)).then(|| unchanged(*op, f))?
+}
+
+pub fn view(op: View, f: &mut Folder) -> Option<Folded> {
+    let is_whole = op.byte_shift(f).constant_i64(f) == Some(0) && op.result(f).ty(f).has_static_shape(f);
+    is_whole.then(|| unchanged(*op, f)).flatten().or_else(|| {
+        shaped::skip_casts::<Cast>(f, *op, |cx, from, _| from.is_ranked(cx) && has_identity_layout(cx, from))
+    })
 }
 
 pub fn reinterpret_cast(op: ReinterpretCast, f: &mut Folder) -> Option<Folded> {
+    let ty = op.result(f).ty(f);
+    let is_static = |layout: terrace_ir::Strided| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC);
+    if op.source(f).ty(f) == ty && ty.has_static_shape(f) && ty.strided(f).is_some_and(is_static) {
+        return unchanged(*op, f);
+    }
     let view = op.source(f).defining_op(f)?;
     let starts_alike = |view: SubView| view.slice(f).offsets.iter().all(|offset| offset.constant(f) == Some(0));
     if !(view.is::<ReinterpretCast>(f) || view.is::<Cast>(f) || view.cast(f).is_some_and(starts_alike)) {

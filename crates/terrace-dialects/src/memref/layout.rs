@@ -17,11 +17,16 @@ pub fn view_type(cx: &Context, source: Type, slice: &Slice) -> Option<Type> {
 
 /// The type of a `memref.subview` in a `shape` that may lack dimensions of size 1.
 pub fn reduced_view_type(cx: &Context, source: Type, slice: &Slice, shape: &[i64]) -> Option<Type> {
+    type_keeping(cx, source, slice, &slice.kept_dims(shape)?)
+}
+
+/// The type of a `memref.subview` that has only the dimensions `kept`.
+pub fn type_keeping(cx: &Context, source: Type, slice: &Slice, kept: &[usize]) -> Option<Type> {
     let whole = source.strided(cx)?;
     let starts = slice.offsets.iter().zip(&whole.strides).map(|(at, &stride)| dynamic_mul(at.or_dynamic(), stride));
     let stride = |dim: usize| dynamic_mul(slice.strides[dim].or_dynamic(), whole.strides[dim]);
-    let strides = slice.kept_dims(shape)?.into_iter().map(stride).collect();
-    Some(source.with_strides(cx, shape, Strided { offset: starts.fold(whole.offset, dynamic_add), strides }))
+    let (shape, strides): (Vec<i64>, _) = kept.iter().map(|&dim| (slice.sizes[dim].or_dynamic(), stride(dim))).unzip();
+    Some(source.with_strides(cx, &shape, Strided { offset: starts.fold(whole.offset, dynamic_add), strides }))
 }
 
 /// The dimensions of `full` that remain in `reduced`, if that only lacks some of size 1.

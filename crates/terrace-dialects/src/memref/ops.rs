@@ -1,6 +1,6 @@
 use super::{IsView, canonicalize, fold, syntax, verify};
 use crate::arith::{self, AtomicRmwKind};
-use crate::reshape::Reassociation;
+use crate::reshape::{Reassociation, chains};
 use crate::{mixed, shaped};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
@@ -53,6 +53,7 @@ dialect! {
         format "$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)"
         effects [free(source), allocate(result)]
         verify verify::realloc
+        canonicalize [canonicalize::allocation_never_read]
     }
 
     /// Frees a buffer that `alloc` made.
@@ -70,6 +71,7 @@ dialect! {
         terminator AllocaScopeReturn
         traits [AllocationScope, RecursiveEffects, NoRegionArguments]
         verify_regions verify::scope
+        canonicalize [canonicalize::stack::inline_scope, canonicalize::stack::hoist_allocations]
     }
 
     /// Gives the results of an `alloca_scope`.
@@ -190,6 +192,7 @@ dialect! {
         implements [Speculation]
         names ["dim"]
         fold fold::dim
+        canonicalize [canonicalize::dim_of_reshape]
     }
 
     /// The number of dimensions.
@@ -258,7 +261,7 @@ dialect! {
         names ["subview"]
         verify verify::subview
         fold fold::subview
-        canonicalize [canonicalize::subview_of_known_layout]
+        canonicalize [canonicalize::subview_of_known_layout, canonicalize::subview_of_everything]
     }
 
     /// A view of the same buffer with a new offset, sizes and strides.
@@ -271,6 +274,7 @@ dialect! {
         names ["reinterpret_cast"]
         verify verify::reinterpret_cast
         fold fold::reinterpret_cast
+        canonicalize [canonicalize::reinterpret_metadata, canonicalize::reinterpret_with_constants]
     }
 
     /// A view in which groups of contiguous dimensions are merged.
@@ -280,7 +284,7 @@ dialect! {
         names ["collapse_shape"]
         verify verify::collapse_shape
         fold fold::collapse_shape
-        canonicalize [canonicalize::collapse_of_cast]
+        canonicalize [chains::twice, chains::collapse_of_expansion, canonicalize::collapse_of_cast]
     }
 
     /// A view in which dimensions are split into groups.
@@ -291,6 +295,7 @@ dialect! {
         names ["expand_shape"]
         verify verify::expand_shape
         fold fold::expand_shape
+        canonicalize [chains::twice, chains::expansion_of_collapse, canonicalize::expansion_of_cast]
     }
 
     /// A view of a contiguous buffer, in the shape that another buffer holds.
@@ -316,5 +321,7 @@ dialect! {
         format "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)"
         names ["view"]
         verify [verify::contiguous_ends, verify::view]
+        fold fold::view
+        canonicalize [canonicalize::view_of_constant_size]
     }
 }

@@ -3,12 +3,14 @@ use super::*;
 /// Whether a dense constant can have this type.
 fn holds_numbers(cx: &Context, ty: Type) -> bool {
     let element = ty.element(cx);
-    ty.has_static_shape(cx) && (element.is_int_or_index(cx) || element.is_float(cx))
+    ty.has_static_shape(cx)
+        && (element.is_int_or_index(cx) || element.is_float(cx) || element.complex_part(cx).is_some())
 }
 
-/// A constant integer or float, as opposed to poison, say.
+/// A constant integer, float or complex number, as opposed to poison, say.
 fn number(f: &Folder, value: Value) -> Option<Attr> {
-    f.constant(value).filter(|attr| matches!(attr.data(f), AttrData::Int(..) | AttrData::Float(..)))
+    f.constant(value)
+        .filter(|attr| matches!(attr.data(f), AttrData::Int(..) | AttrData::Float(..) | AttrData::Array(_)))
 }
 
 pub fn splat(op: Splat, f: &mut Folder) -> Option<Folded> {
@@ -31,6 +33,9 @@ fn sizes_of(ir: &Body, op: Op) -> Option<Vec<Mixed>> {
     if let Some(expand) = op.cast::<ExpandShape>(ir) {
         return Some(expand.sizes(ir));
     }
+    if let Some(allocation) = op.cast::<crate::bufferization::AllocTensor>(ir) {
+        return allocation.copy(ir).is_none().then(|| mixed::join(shape, &allocation.dynamic_sizes(ir)));
+    }
     let slice = op.cast::<ExtractSlice>(ir)?.slice(ir);
     Some(slice.kept_dims(shape)?.into_iter().map(|dim| slice.sizes[dim]).collect())
 }
@@ -46,7 +51,7 @@ pub fn dim(op: Op, f: &mut Folder) -> Option<Folded> {
 }
 
 /// The tensor of which `result` is an updated copy.
-fn destination_of(ir: &Body, result: Value) -> Option<Value> {
+pub fn destination_of(ir: &Body, result: Value) -> Option<Value> {
     let op = result.defining_op(ir)?;
     if let Some(position) = op.results(ir).iter().position(|&other| other == result)
         && let Some(&output) = crate::linalg::outputs(ir, op).get(position)
@@ -124,7 +129,16 @@ pub fn insert_slice(op: InsertSlice, f: &mut Folder) -> Option<Folded> {
 
 pub fn pad(op: Pad, f: &mut Folder) -> Option<Folded> {
     let (low, high) = op.widths(f);
-    (!op.nofold(f) && low.iter().chain(&high).all(|width| width.constant(f) == Some(0))).then(|| unchanged(*op, f))?
+    // Where a static size stays and one side gains nothing, neither does the other.
+    let is_idle = |((low, high), &size): ((&Mixed, &Mixed), &i64)| {
+        let zeros = [low, high].into_iter().filter(|width| width.constant(f) == Some(0)).count();
+        zeros == 2 || zeros == 1 && size != DYNAMIC
+    };
+    (!op.nofold(f) && low.iter().zip(&high).zip(op.source(f).ty(f).shape(f)).all(is_idle)).then(|| unchanged(*op, f))?
+}
+
+pub fn gather(op: Op, f: &mut Folder) -> Option<Folded> {
+    reshaped_constant(op, f, false)
 }
 
 pub fn concat(op: Concat, f: &mut Folder) -> Option<Folded> {
@@ -160,9 +174,19 @@ pub fn expand_shape(op: Op, f: &mut Folder) -> Option<Folded> {
     reshape::fold::<CollapseShape>(f, op).map(Folded::Value).or_else(|| reshaped_constant(op, f, true))
 }
 
+/// Whether the new shape is made of the sizes of the source, in order.
+fn lists_own_sizes(op: Reshape, ir: &Body) -> bool {
+    let (source, shape) = (op.source(ir), op.source(ir).ty(ir).shape(ir));
+    let is_own = |(dim, size): (usize, &Value)| match size.defined_by::<Dim>(ir) {
+        Some(query) => query.source(ir) == source && shaped::queried_dim(ir, *query) == Some(dim),
+        None => size.constant_i64(ir).is_some_and(|size| shape.get(dim) == Some(&size)),
+    };
+    op.shape(ir).defined_by::<FromElements>(ir).is_some_and(|sizes| sizes.operands(ir).iter().enumerate().all(is_own))
+}
+
 pub fn reshape(op: Reshape, f: &mut Folder) -> Option<Folded> {
     let ty = op.result(f).ty(f);
-    let has_one_shape = ty.has_static_shape(f) || ty.rank(f) == 1;
+    let has_one_shape = ty.has_static_shape(f) || ty.rank(f) == 1 || lists_own_sizes(op, f);
     has_one_shape.then(|| unchanged(*op, f)).flatten().or_else(|| reshaped_constant(*op, f, true)).or_else(|| {
         let original = op.source(f).defined_by::<Reshape>(f)?.source(f);
         op.set_operand(f, 0, original);

@@ -1,11 +1,12 @@
 //! Tensors as values: making them, reshaping them, and taking and replacing their parts.
 
-mod canonicalize;
+pub(crate) mod canonicalize;
 mod fold;
 mod ops;
 mod verify;
 
 pub use crate::shaped::{dynamic_sizes, size, sizes};
+pub(crate) use fold::destination_of;
 pub use ops::*;
 
 use crate::mixed::{self, Mixed, Slice};
@@ -115,9 +116,13 @@ pub fn cast_to(b: &mut Builder, ty: Type, source: Value) -> Value {
 /// The source of `tensor`, if that is a cast which only forgets sizes.
 pub fn before_forgetful_cast(ir: &Body, tensor: Value) -> Option<Value> {
     let source = tensor.defined_by::<Cast>(ir)?.source(ir);
-    let (from, to) = (source.ty(ir), tensor.ty(ir));
-    let keeps = from.ranked_shape(ir)?.iter().zip(to.ranked_shape(ir)?).all(|(&a, &b)| a == b || b == DYNAMIC);
-    (keeps && from.encoding(ir) == to.encoding(ir)).then_some(source)
+    knows_as_much(ir, source.ty(ir), tensor.ty(ir)).then_some(source)
+}
+
+/// Whether the two are ranked, and `ty` has each size that is static in `other`.
+pub(crate) fn knows_as_much(cx: &Context, ty: Type, other: Type) -> bool {
+    let keeps = |(ours, theirs): (&[i64], &[i64])| ours.iter().zip(theirs).all(|(&a, &b)| a == b || b == DYNAMIC);
+    ty.ranked_shape(cx).zip(other.ranked_shape(cx)).is_some_and(keeps) && ty.encoding(cx) == other.encoding(cx)
 }
 
 impl ExtractSlice {
@@ -148,6 +153,12 @@ impl Pad {
     /// How much is added before each dimension, and how much after.
     pub fn widths(self, ir: &Body) -> (Vec<Mixed>, Vec<Mixed>) {
         (mixed::read(ir, *self, Self::LOW, Self::STATIC_LOW), mixed::read(ir, *self, Self::HIGH, Self::STATIC_HIGH))
+    }
+
+    /// Whether no width is a negative constant, which would cut elements off.
+    pub(crate) fn only_adds(self, ir: &Body) -> bool {
+        let (low, high) = self.widths(ir);
+        low.iter().chain(&high).all(|width| width.constant(ir).is_none_or(|width| width >= 0))
     }
 
     /// The value of the whole border, if it comes from outside the op or is a constant inside it.

@@ -1,6 +1,8 @@
-use super::{canonicalize, fold, verify};
-use crate::reshape::Reassociation;
-use crate::{arith, mixed, shaped};
+use super::canonicalize::{self, pads, slices};
+use super::{fold, verify};
+use crate::linalg::canonicalize::{casts, fills};
+use crate::reshape::{Reassociation, chains};
+use crate::{complex, mixed, shaped};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
 
@@ -16,7 +18,7 @@ constraints! {
 
 dialect! {
     /// Tensors as values: making them, reshaping them, and taking and replacing their parts.
-    tensor { materialize arith::materialize }
+    tensor { materialize complex::materialize }
 
     /// A tensor that has a shape but no defined contents.
     op Empty("empty")(dynamicSizes: [index]) -> (result: RankedTensor) {
@@ -70,6 +72,7 @@ dialect! {
         implements [Speculation]
         names ["dim"]
         fold fold::dim
+        canonicalize [canonicalize::dim_of_reshape]
     }
 
     /// The number of dimensions.
@@ -87,7 +90,7 @@ dialect! {
         names ["extracted"]
         verify verify::extract
         fold fold::extract
-        canonicalize [canonicalize::extract_of_generate]
+        canonicalize [fills::extract, canonicalize::extract_of_generate, canonicalize::extract_of_index_cast]
     }
 
     /// A tensor with one element replaced.
@@ -97,6 +100,7 @@ dialect! {
         names ["inserted"]
         verify verify::insert
         fold fold::insert
+        canonicalize [canonicalize::insert_into_cast]
     }
 
     family Sliced { attrs { static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array } }
@@ -110,7 +114,7 @@ dialect! {
         names ["extracted_slice"]
         verify verify::extract_slice
         fold fold::extract_slice
-        canonicalize [canonicalize::extract_known_slice, canonicalize::part_of_empty]
+        canonicalize [slices::extract_known_slice]
     }
 
     family Inserting: Sliced {
@@ -118,7 +122,7 @@ dialect! {
                 custom<mixed::LIST>($sizes, $static_sizes) custom<mixed::LIST>($strides, $static_strides)
                 attr-dict `:` type($source) `into` type($dest)"
         verify verify::insert_slice
-        canonicalize [canonicalize::insert_known_slice]
+        canonicalize [slices::insert_known_slice]
     }
 
     /// A tensor with a slice replaced. The source may lack dimensions of size 1.
@@ -127,6 +131,7 @@ dialect! {
         traits [Pure]
         names ["inserted_slice"]
         fold fold::insert_slice
+        canonicalize [fills::insert_padded, slices::insert_slice_into_cast]
     }
 
     /// The slice that one iteration of a parallel loop adds to a result of that loop.
@@ -147,6 +152,15 @@ dialect! {
         verify verify::pad
         verify_regions verify::computes_elements
         fold fold::pad
+        canonicalize [
+            fills::pad,
+            pads::no_border,
+            pads::pad_of_cast,
+            pads::pad_then_cast,
+            pads::orthogonal_pads,
+            pads::constant_widths,
+            pads::pad_twice,
+        ]
     }
 
     /// Tensors joined along one dimension.
@@ -157,6 +171,7 @@ dialect! {
         names ["concat"]
         verify verify::concat
         fold fold::concat
+        canonicalize [fills::concat, canonicalize::concat_of_one, canonicalize::concat_of_known_sizes]
     }
 
     /// The slices at the given coordinates along `gather_dims`.
@@ -167,6 +182,7 @@ dialect! {
         traits [Pure]
         names ["gather"]
         verify verify::gather
+        fold fold::gather
     }
 
     /// A tensor with the slices replaced that lie at the given coordinates along `scatter_dims`.
@@ -186,7 +202,7 @@ dialect! {
         names ["cast"]
         verify verify::cast
         fold fold::cast
-        canonicalize [canonicalize::cast_of_empty]
+        canonicalize [casts::cast_of_result, slices::cast_of_slice, canonicalize::cast_of_empty]
     }
 
     /// The same bits as elements of another type.
@@ -206,11 +222,11 @@ dialect! {
         verify verify::collapse_shape
         fold fold::collapse_shape
         canonicalize [
-            canonicalize::collapse_twice,
-            canonicalize::collapse_of_cast,
-            canonicalize::static_reshapes,
+            fills::reshape,
+            chains::twice,
+            chains::collapse_of_expansion,
             canonicalize::reshape_of_elements,
-            canonicalize::part_of_empty,
+            canonicalize::collapse_of_cast,
         ]
     }
 
@@ -224,10 +240,11 @@ dialect! {
         verify verify::expand_shape
         fold fold::expand_shape
         canonicalize [
-            canonicalize::expand_twice,
-            canonicalize::static_reshapes,
+            fills::reshape,
+            chains::twice,
+            chains::expansion_of_collapse,
+            canonicalize::expansion_of_cast,
             canonicalize::reshape_of_elements,
-            canonicalize::part_of_empty,
         ]
     }
 

@@ -1,5 +1,7 @@
 //! Merging neighbouring dimensions and splitting them again, for tensors and memrefs alike.
 
+pub(crate) mod chains;
+
 use crate::mixed;
 use terrace_ir::dynamic_mul;
 use terrace_ir::prelude::*;
@@ -48,11 +50,6 @@ pub fn groups_between(expanded: &[i64], collapsed: &[i64]) -> Option<Groups> {
     }
     lengths.last_mut().into_iter().for_each(|last| *last += rest.len());
     rest.iter().all(|&size| size == 1).then(|| groups_of(lengths))
-}
-
-/// The groups that do the work of `inner` and then of `outer`, when collapsing.
-pub(crate) fn compose(inner: &[Vec<usize>], outer: &[Vec<usize>]) -> Groups {
-    outer.iter().map(|group| group.iter().flat_map(|&dim| inner[dim].iter().copied()).collect()).collect()
 }
 
 pub(crate) fn verify(ir: &Body, expanded: Type, collapsed: Type, groups: &[Vec<usize>]) -> Result<()> {
