@@ -133,7 +133,10 @@ impl Applied {
         }
         let results = self.substituted(|input| match &inners[input] {
             Some(inner) => inner.tidied(ir, user).over(&mut inputs, input >= dims).remove(0),
-            None => inputs.expr(self.operands[input], input >= dims),
+            None => match self.operands[input].constant_i64(ir) {
+                Some(constant) => constant.into(),
+                None => inputs.expr(self.operands[input], input >= dims),
+            },
         });
         let mut composed = inputs.apply(results);
         composed.map = composed.map.simplify();

@@ -1,4 +1,5 @@
-use super::{Applied, For, If};
+use super::{Applied, For, If, Load};
+use crate::memref;
 use crate::scf::canonicalize::{idle_loop_results, replace_by_block};
 use terrace_ir::affine::{Constraint, IntegerSet};
 use terrace_ir::prelude::*;
@@ -6,7 +7,7 @@ use terrace_rewrite::Rewriter;
 
 pub fn compose(op: Op, rw: &mut Rewriter) -> Option<()> {
     let old = Applied::of(rw, op)?;
-    let new = old.composed(rw, op);
+    let new = old.composed(rw, op).within_loops(rw, op);
     (new != old).then(|| new.write_to(rw, op))
 }
 
@@ -35,6 +36,12 @@ pub fn flatten_extremum(op: Op, rw: &mut Rewriter) -> Option<()> {
     parts.extend(inner);
     let mut new = Applied::joined(&parts);
     drop_repeats(&mut new.map.results);
+    (new.map.results.len() != old.map.results.len() || parts.len() > 1).then(|| new.write_to(rw, op))
+}
+
+pub fn sort_extremum(op: Op, rw: &mut Rewriter) -> Option<()> {
+    let old = Applied::of(rw, op)?;
+    let mut new = old.clone();
     let (dims, symbols) = (new.map.dims, new.map.symbols);
     let forms = new.map.results.iter().map(|result| Some((result.linear_form(dims, symbols)?, result.clone())));
     if let Some(mut forms) = forms.collect::<Option<Vec<_>>>() {
@@ -66,4 +73,20 @@ pub fn decide_condition(op: If, rw: &mut Rewriter) -> Option<()> {
     let fails = verdicts.contains(&Some(false));
     let taken = op.region(rw, usize::from(fails)).first_block(rw);
     (fails || !verdicts.contains(&None)).then(|| replace_by_block(rw, *op, taken, &[]))
+}
+
+/// An element of a constant global, at a constant place or of a splat.
+pub fn load_of_constant(op: Load, rw: &mut Rewriter) -> Option<()> {
+    let name = op.memref(rw).defined_by::<memref::GetGlobal>(rw)?.name(rw);
+    let global = rw.symbols.get(name).filter(|global| global.attr(rw, "constant").is_some())?;
+    let (contents, ty) = (global.attr(rw, "initial_value")?.as_dense(rw.cx)?, op.result(rw).ty(rw));
+    let flat = |flat: i64, (index, &size): (&AffineExpr, &i64)| {
+        Some(flat * size + index.as_constant().filter(|at| (0..size).contains(at))?)
+    };
+    let position = || op.map(rw).results.iter().zip(contents.ty().shape(rw)).try_fold(0, flat);
+    let position = if contents.is_splat() { 0 } else { position()? as usize };
+    let element = (!contents.is_empty()).then(|| contents.element(rw, position))?;
+    let constant = crate::arith::materialize(rw, element, ty)?;
+    op.replace(rw, &[constant]);
+    Some(())
 }

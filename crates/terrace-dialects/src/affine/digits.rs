@@ -120,6 +120,9 @@ pub fn merge_neighbours(op: LinearizeIndex, rw: &mut Rewriter) -> Option<()> {
     })?;
     let (mut own, index, run) = (split_sizes(rw, source), source.linear_index(rw), from..from + count);
     let b = &mut rw.at(Point::Before(*source));
+    if let (None, Some(Mixed::Static(_))) = (own[from], sizes[at]) {
+        own[from] = sizes[at];
+    }
     let merged = sizes[at].and_then(|_| product(b, &own[run.clone()]));
     let inner: Vec<Size> = own.splice(run.clone(), [merged]).collect();
     let mut results = split(b, index, &own).to_vec();
@@ -154,7 +157,13 @@ pub fn rejoin(op: Apply, rw: &mut Rewriter) -> Option<()> {
         }
         let mut new = old.clone();
         new.map.results = old.substituted(|position| if position == last { rest.clone() } else { input(position) });
-        (new.map, new.operands[last]) = (new.map.simplify(), source.linear_index(rw));
+        new.operands[last] = source.linear_index(rw);
+        // The index comes last among its kind.
+        let end = if last < old.dims().len() { old.dims().len() } else { old.operands.len() };
+        let moved = |at: usize| input(if at == last { end - 1 } else { at - usize::from((last..end).contains(&at)) });
+        new.map.results = new.substituted(moved);
+        new.map = new.map.simplify();
+        new.operands[last..end].rotate_left(1);
         Some(new.tidied(rw, *op)).filter(|new| new.operands.iter().all(|operand| !results.contains(operand)))
     };
     (0..old.operands.len()).find_map(without_split)?.write_to(rw, *op);

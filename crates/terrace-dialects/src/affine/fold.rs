@@ -47,8 +47,9 @@ pub fn extremum(op: Op, f: &mut Folder) -> Option<Folded> {
 pub fn for_loop(op: For, f: &mut Folder) -> Option<Folded> {
     let old = [op.lower_bound(f), op.upper_bound(f)];
     let [lower, upper] = [0, 1].map(|side| {
-        let mut bound = old[side].composed(f, *op);
+        let mut bound = old[side].composed(f, *op).within_loops(f, *op);
         super::canonicalize::drop_repeats(&mut bound.map.results);
+        bound.drop_losers(f, side == 1);
         constant_extremum(&bound.map.results, side == 1)
             .map_or(bound, |number| Applied::new(&AffineMap::constant(number), &[]))
     });

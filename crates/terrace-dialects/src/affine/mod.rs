@@ -7,6 +7,7 @@ mod dma;
 mod fold;
 mod inline;
 mod ops;
+mod ranges;
 mod scope;
 mod syntax;
 mod verify;

@@ -1,5 +1,6 @@
 use super::{canonicalize, digits, dma, fold, syntax, verify};
 use crate::arith::AtomicRmwKind;
+use crate::memref;
 use terrace_ir::bytecode::{Encoding, PropertyEncodings};
 use terrace_ir::prelude::*;
 
@@ -33,20 +34,19 @@ dialect! {
         attrs { map: Map }
         format "$map `` custom<syntax::MAP_OPERANDS>() attr-dict"
         traits [Pure]
-        canonicalize [canonicalize::compose]
     }
 
     /// The one result of a map.
     op Apply("apply"): Applying (mapOperands: [index]) -> (result: index) {
         verify verify::apply
         fold fold::apply
-        canonicalize [digits::rejoin]
+        canonicalize [canonicalize::compose, digits::rejoin]
     }
 
     family Extremum: Applying (operands: [index]) -> (result: index) {
         verify verify::extremum
         fold fold::extremum
-        canonicalize [canonicalize::flatten_extremum]
+        canonicalize [canonicalize::flatten_extremum, canonicalize::compose, canonicalize::sort_extremum]
     }
 
     /// The least of a map's results.
@@ -135,12 +135,15 @@ dialect! {
     op Load("load"): Access <M: RankedMemRef>(memref: M, indices: [index]) -> (result: element(M)) {
         format "$memref `` custom<syntax::SUBSCRIPTS>($indices, $map) attr-dict `:` type($memref)"
         effects [read(memref)]
+        fold memref::fold::skip_casts
+        canonicalize [canonicalize::load_of_constant]
     }
 
     /// Writes one element.
     op Store("store"): Access <M: RankedMemRef>(value: element(M), memref: M, indices: [index]) {
         format "$value `,` $memref `` custom<syntax::SUBSCRIPTS>($indices, $map) attr-dict `:` type($memref)"
         effects [write(memref)]
+        fold memref::fold::store
     }
 
     /// Reads a block of elements.
@@ -163,9 +166,10 @@ dialect! {
         format "$memref `` custom<syntax::SUBSCRIPTS>($indices, $map)
                 `,` custom<crate::memref::syntax::PREFETCH_HINTS>($isWrite, $localityHint, $isDataCache) attr-dict `:` type($memref)"
         verify verify::locality
+        fold memref::fold::skip_casts
     }
 
-    family Copying (operands: [Any]) { parse dma::parse print dma::print verify dma::verify }
+    family Copying (operands: [Any]) { parse dma::parse print dma::print verify dma::verify fold memref::fold::skip_casts }
 
     /// Starts copying elements from one memref to another. An element of a third is the tag of the copy.
     op DmaStart("dma_start"): Copying;

@@ -6,9 +6,9 @@ pub fn skip_casts(op: Op, f: &mut Folder) -> Option<Folded> {
     shaped::skip_casts::<Cast>(f, op, |cx, from, _| from.is_ranked(cx))
 }
 
-pub fn store(op: Store, f: &mut Folder) -> Option<Folded> {
+pub fn store(op: Op, f: &mut Folder) -> Option<Folded> {
     // The type of a memref that is itself stored must stay.
-    if op.value(f).ty(f).is_memref(f) { None } else { skip_casts(*op, f) }
+    if op.operand(f, 0).ty(f).is_memref(f) { None } else { skip_casts(op, f) }
 }
 
 pub fn copy(op: Op, f: &mut Folder) -> Option<Folded> {

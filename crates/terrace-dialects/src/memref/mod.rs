@@ -1,7 +1,7 @@
 //! Buffers: allocating them, viewing parts of them, and reading and writing their elements.
 
 mod canonicalize;
-mod fold;
+pub(crate) mod fold;
 mod layout;
 mod metadata;
 mod ops;

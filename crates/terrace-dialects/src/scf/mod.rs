@@ -9,6 +9,7 @@ pub(crate) mod verify;
 pub use build::*;
 pub use ops::*;
 
+use crate::arith;
 use crate::mixed::{self, Mixed};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
@@ -41,7 +42,7 @@ impl For {
         self.terminator(ir).results(ir)
     }
 
-    /// How often the body runs, if the bounds are one value or constants, and the step is a positive constant.
+    /// How often the body runs, if the bounds are a constant distance apart and the step is a positive constant.
     pub fn trip_count(self, ir: &Body) -> Option<u64> {
         if self.lower_bound(ir) == self.upper_bound(ir) {
             return Some(0);
@@ -50,7 +51,14 @@ impl For {
             let value = value.constant(ir)?.as_int(ir)?;
             if self.unsigned_cmp(ir) { value.to_u64().map(i128::from) } else { value.to_i64().map(i128::from) }
         };
-        let distance = number(self.upper_bound(ir))? - number(self.lower_bound(ir))?;
+        let (lower, upper) = (self.lower_bound(ir), self.upper_bound(ir));
+        let no_wrap = if self.unsigned_cmp(ir) { arith::Overflow::NUW } else { arith::Overflow::NSW };
+        let added = |sum: Value, base: Value| {
+            let add = sum.defined_by::<arith::AddI>(ir)?;
+            (add.lhs(ir) == base && add.overflow_flags(ir).contains(no_wrap)).then(|| number(add.rhs(ir)))?
+        };
+        let between = || Some(number(upper)? - number(lower)?);
+        let distance = between().or_else(|| added(upper, lower)).or_else(|| Some(-added(lower, upper)?))?;
         if distance <= 0 {
             return Some(0);
         }

@@ -17,7 +17,7 @@ dialect! {
         implements [terrace_ir::dialect::Speculation]
         verify verify::for_arguments
         verify_regions verify::yields_results
-        canonicalize [loops::skip_or_inline, loops::drop_carried]
+        canonicalize [loops::skip_or_inline, loops::drop_carried, loops::pull_in_casts]
     }
 
     /// Runs one region or the other, and gives what that yields.
@@ -31,8 +31,8 @@ dialect! {
         verify_regions verify::yields_results
         fold choices::fold_negation
         canonicalize [
-            choices::take_branch, choices::drop_results, choices::select_results, choices::merge_with_previous,
-            choices::merge_with_nested, choices::assume_condition, drop_empty_else,
+            choices::take_branch, choices::drop_results, choices::merge_with_nested, choices::select_results,
+            choices::merge_with_previous, choices::assume_condition, drop_empty_else,
         ]
     }
 
@@ -55,7 +55,10 @@ dialect! {
         print syntax::print_while
         traits [RecursiveEffects]
         verify_regions verify::while_loop
-        canonicalize [whiles::inline_single_trip, whiles::drop_inits, whiles::drop_passed, whiles::assume_condition, whiles::assume_comparison]
+        canonicalize [
+            whiles::inline_single_trip, whiles::drop_inits, whiles::drop_passed, whiles::assume_condition,
+            whiles::assume_comparison, whiles::align_passed, whiles::sink_choice,
+        ]
     }
 
     /// Passes `args` on to the loop's `after` region if `condition` is true, and otherwise to its results.
@@ -92,7 +95,7 @@ dialect! {
         traits [RecursiveEffects, AllocationScope]
         verify verify::parallel_space
         verify_regions verify::parallel_results
-        canonicalize [parallel::drop_parallel_loops]
+        canonicalize [parallel::drop_parallel_loops, parallel::merge_with_nested]
     }
 
     /// Ends a trip of a parallel loop. Each region combines two values for one of the loop's results.
@@ -123,7 +126,7 @@ dialect! {
         print syntax::print_forall
         traits [RecursiveEffects, AllocationScope]
         verify verify::forall
-        canonicalize [parallel::drop_forall_loops]
+        canonicalize [parallel::pull_in_casts, parallel::drop_outputs, parallel::drop_forall_loops, parallel::fix_counters]
     }
 
     /// Ends the body of a `forall`, and holds the ops that write to its shared outputs.

@@ -58,7 +58,11 @@ pub fn destination_of(ir: &Body, result: Value) -> Option<Value> {
     {
         return Some(output);
     }
-    (op.is::<Insert>(ir) || op.is::<InsertSlice>(ir)).then(|| op.operand(ir, 1))
+    if let (Some(forall), ValueDef::Result(_, position)) = (op.cast::<crate::scf::Forall>(ir), result.def(ir)) {
+        return Some(forall.outputs(ir)[position]);
+    }
+    (op.is::<Insert>(ir) || op.is::<InsertSlice>(ir) || op.is::<crate::vector::TransferWrite>(ir))
+        .then(|| op.operand(ir, 1))
 }
 
 /// The position of an element among all, if its indices are constant and in bounds.

@@ -2,6 +2,7 @@ use super::canonicalize::{self, pads, slices};
 use super::{fold, verify};
 use crate::linalg::canonicalize::{casts, fills};
 use crate::reshape::{Reassociation, chains};
+use crate::vector::simplify::transfers;
 use crate::{complex, mixed, shaped};
 use terrace_ir::dialect::Speculation;
 use terrace_ir::prelude::*;
@@ -131,7 +132,7 @@ dialect! {
         traits [Pure]
         names ["inserted_slice"]
         fold fold::insert_slice
-        canonicalize [fills::insert_padded, slices::insert_slice_into_cast]
+        canonicalize [fills::insert_padded, slices::insert_slice_into_cast, transfers::write_into_slice]
     }
 
     /// The slice that one iteration of a parallel loop adds to a result of that loop.

@@ -3,7 +3,7 @@
 mod dims;
 mod mask;
 mod ops;
-mod simplify;
+pub(crate) mod simplify;
 mod syntax;
 mod transfer;
 mod verify;

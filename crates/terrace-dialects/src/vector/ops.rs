@@ -1,5 +1,5 @@
 use super::dims::{doubled, halved};
-use super::simplify::{broadcasts, elements, masks, memory, reductions, shapes};
+use super::simplify::{broadcasts, elements, masks, memory, rearranged, reductions, shapes, transfers};
 use super::{Maskable, mask, syntax, transfer, verify};
 use crate::arith::FastMath;
 use crate::mixed;
@@ -54,6 +54,7 @@ dialect! {
     op Step("step") -> (result: IndexRow) {
         format "attr-dict `:` type($result)"
         traits [Pure]
+        canonicalize [masks::compare_steps]
     }
 
     /// Repeats a number or a vector along new leading dimensions, and along those of size 1.
@@ -78,7 +79,7 @@ dialect! {
         traits [Pure, SameElementType]
         verify verify::shapes::shape_cast
         fold shapes::shape_cast
-        canonicalize [broadcasts::splat, broadcasts::reshape, masks::shape_cast]
+        canonicalize [broadcasts::splat, broadcasts::reshape, masks::shape_cast, rearranged::of_elements]
     }
 
     /// Reorders dimensions: that at `i` in the result is that at `permutation[i]` in the operand.
@@ -88,7 +89,10 @@ dialect! {
         traits [Pure]
         infer verify::shapes::transposed
         fold shapes::transpose
-        canonicalize [broadcasts::splat, masks::transpose]
+        canonicalize [
+            broadcasts::splat, masks::transpose, rearranged::transpose_of_cast, rearranged::of_elements,
+            rearranged::transpose_of_broadcast,
+        ]
     }
 
     /// Picks rows, by their numbers, from those of `v1` followed by those of `v2`.
@@ -98,7 +102,7 @@ dialect! {
         traits [Pure]
         infer verify::shapes::shuffled
         fold shapes::shuffle
-        canonicalize [broadcasts::splat, shapes::shuffle_to_interleave]
+        canonicalize [broadcasts::splat, shapes::shuffle_to_interleave, rearranged::shuffle_of_one]
     }
 
     /// Takes elements from `lhs` and `rhs` by turns, along the last dimension.
@@ -144,7 +148,7 @@ dialect! {
         traits [Pure]
         infer verify::shapes::sliced
         fold elements::extract_slice
-        canonicalize [broadcasts::slice, masks::slice, shapes::slice_to_extract]
+        canonicalize [rearranged::slice_twice, broadcasts::slice, masks::slice, shapes::slice_to_extract]
     }
 
     /// A vector with a block of it replaced. Every stride is 1.
@@ -178,7 +182,7 @@ dialect! {
         traits [Pure]
         verify verify::shapes::from_elements
         fold elements::gather_elements
-        canonicalize [elements::broadcast_repeated]
+        canonicalize [elements::broadcast_repeated, rearranged::elements_in_order]
     }
 
     /// Each element of a vector, in row-major order.
@@ -229,6 +233,7 @@ dialect! {
         parse syntax::parse_contraction
         print syntax::print_contraction
         verify verify::arithmetic::contraction
+        canonicalize [reductions::absorb_addition]
     }
 
     /// Each element of `lhs` times each of `rhs`, which may be one number, combined with `acc` if there is one.
@@ -353,6 +358,7 @@ dialect! {
         base: S, indices: [index], padding: element(S), mask: Lanes?
     ) -> (vector: AnyVector) {
         fold memory::read
+        canonicalize [transfers::read_written]
     }
 
     /// Writes a block of a memref, transposed by a map, but for what lies beyond it. Of a tensor, it gives a new one.
@@ -361,7 +367,7 @@ dialect! {
     ) -> (result: S?) {
         verify verify::memory::result_only_for_tensor
         fold memory::write
-        canonicalize [memory::drop_overwritten]
+        canonicalize [transfers::write_to_cast, memory::drop_overwritten]
     }
 
     /// Views the trailing dimensions of a memref as vectors.

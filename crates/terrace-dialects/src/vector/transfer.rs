@@ -38,6 +38,11 @@ impl Transfer {
         Self { base, indices: indices.into(), map, in_bounds: in_bounds.into(), mask: None }
     }
 
+    /// Whether it moves every lane.
+    pub(super) fn is_whole(&self) -> bool {
+        self.mask.is_none() && !self.in_bounds.contains(&false)
+    }
+
     /// For each dimension of the mask, that of the vector.
     pub fn mask_order(&self) -> Vec<usize> {
         mask_order(&self.map)

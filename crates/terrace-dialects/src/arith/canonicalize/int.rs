@@ -47,6 +47,8 @@ pub fn merge_offsets(op: Op, rw: &mut Rewriter) -> Option<()> {
     let difference = |a: &Int, b: &Int| (a.wrapping_sub(b), surviving(flags, |signed| a.checked_sub(b, signed)));
     let negates = (inner.negates_constant != outer.negates_value, outer.negates_constant);
     let (constant, flags) = match negates {
+        // If the constants of `(c0 - x) - c1` wrap as unsigned numbers, so did the original, for every `x`.
+        (false, true) if inner.negates_value => (c0.wrapping_sub(c1), difference(c0, c1).1 | flags & Overflow::NUW),
         (false, true) => difference(c0, c1),
         (true, false) => difference(c1, c0),
         _ => sum(),

@@ -157,16 +157,31 @@ pub fn merge_with_previous(op: If, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-/// An `if` that holds only another, both without results or an `else`, is one on both conditions.
+/// An `if` that holds only another is one on both conditions, if neither does anything else and they agree on what to
+/// yield then.
 pub fn merge_with_nested(op: If, rw: &mut Rewriter) -> Option<()> {
     let block = op.then_block(rw);
     let inner = block.first_op(rw)?.cast::<If>(rw).filter(|inner| inner.next(rw) == block.last_op(rw))?;
-    let is_plain = |op: If| op.result_count(rw) == 0 && op.else_block(rw).is_none_or(|block| is_idle(rw, block));
+    let is_plain = |op: If| op.else_block(rw).is_none_or(|block| is_idle(rw, block));
     let (outer_condition, inner_condition) = (op.condition(rw), inner.condition(rw));
-    (is_plain(op) && is_plain(inner) && !ub::is_poison(rw, inner_condition)).then(|| {
-        let both = arith::andi(rw, outer_condition, inner_condition);
-        op.set_operand(rw, 0, both);
-        let body = inner.then_block(rw);
-        replace_by_block(rw, *inner, Some(body), &[]);
-    })
+    (is_plain(op) && is_plain(inner) && !ub::is_poison(rw, inner_condition)).then_some(())?;
+    let otherwise = |op: If, position: usize| op.else_block(rw).map(|block| end(rw, block).operand(rw, position));
+    let mut choices = Vec::new();
+    for (position, &value) in end(rw, block).operands(rw).iter().enumerate() {
+        match value.def(rw) {
+            ValueDef::Result(maker, at) if maker == *inner => {
+                (otherwise(inner, at) == otherwise(op, position)).then_some(())?
+            }
+            _ => choices.push((op.result(rw, position), value, otherwise(op, position)?)),
+        }
+    }
+    let both = arith::andi(rw, outer_condition, inner_condition);
+    for (result, first, second) in choices {
+        let chosen = arith::select(rw, outer_condition, first, second);
+        result.replace_uses(rw, chosen);
+    }
+    op.set_operand(rw, 0, both);
+    let body = inner.then_block(rw);
+    replace_by_block(rw, *inner, Some(body), &[]);
+    Some(())
 }

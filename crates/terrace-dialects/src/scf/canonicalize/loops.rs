@@ -2,6 +2,7 @@
 
 use super::{idle_loop_results, is_only_passed, replace_by_block, retain_last_operands, retain_results};
 use crate::scf::For;
+use crate::{shaped, tensor};
 use std::collections::hash_map::Entry;
 use terrace_ir::prelude::*;
 use terrace_rewrite::Rewriter;
@@ -67,4 +68,24 @@ pub fn drop_carried(op: For, rw: &mut Rewriter) -> Option<()> {
         op.body(rw).retain_arguments(rw, |position| position == 0 || keep[position - 1]);
         retain_results(rw, *op, &keep);
     })
+}
+
+/// Carries a tensor from before a cast that forgets sizes, if each trip only updates it and so keeps them.
+pub fn pull_in_casts(op: For, rw: &mut Rewriter) -> Option<()> {
+    let uncast = |(position, init): (usize, Value)| {
+        let source = tensor::before_forgetful_cast(rw, init)?;
+        let mut versions =
+            std::iter::successors(Some(op.yielded(rw)[position]), |&next| tensor::destination_of(rw, next));
+        let carried = op.body(rw).argument(rw, position + 1);
+        versions.any(|version| version == carried).then_some((position, source, carried))
+    };
+    let (position, source, carried) = op.init_args(rw).into_iter().enumerate().find_map(uncast)?;
+    let (ty, end, first) = (source.ty(rw), *op.terminator(rw), op.group_range(rw, For::INIT_ARGS).start);
+    op.set_operand(rw, first + position, source);
+    shaped::refine_result(carried, rw, ty);
+    shaped::refine_result(op.result(rw, position), rw, ty);
+    let next = end.operand(rw, position);
+    let next = tensor::cast_to(&mut rw.at(Point::Before(end)), ty, next);
+    end.set_operand(rw, position, next);
+    Some(())
 }

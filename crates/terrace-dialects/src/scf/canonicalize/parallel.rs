@@ -1,9 +1,9 @@
 //! `scf.parallel` and `scf.forall`.
 
-use super::kept;
-use crate::mixed::{self, Mixed};
+use super::{kept, retain_results};
+use crate::mixed::{self, Mixed, Slice};
 use crate::scf::{Forall, Parallel};
-use crate::tensor;
+use crate::{shaped, tensor};
 use terrace_ir::prelude::*;
 use terrace_rewrite::Rewriter;
 
@@ -89,4 +89,74 @@ fn inline_single_trip(op: Forall, b: &mut Builder) {
     }
     end.erase(b);
     op.replace(b, &results);
+}
+
+/// A nest that holds only another, whose bounds do not depend on it, is one deeper nest.
+pub fn merge_with_nested(op: Parallel, rw: &mut Rewriter) -> Option<()> {
+    let (body, loc) = (op.body(rw), rw.loc);
+    let inner = body.first_op(rw)?.cast::<Parallel>(rw).filter(|inner| inner.next(rw) == body.last_op(rw))?;
+    let is_rectangular = inner.operands(rw).iter().all(|bound| bound.block(rw) != Some(body));
+    (is_rectangular && op.result_count(rw) + inner.result_count(rw) == 0).then_some(())?;
+    for group in [Parallel::LOWER_BOUND, Parallel::UPPER_BOUND, Parallel::STEP] {
+        let both = [op.group(rw, group), inner.group(rw, group)].concat();
+        op.set_group(rw, group, &both);
+    }
+    let counters: Values =
+        (0..inner.body(rw).argument_count(rw)).map(|_| body.add_argument(rw, Type::INDEX, loc)).collect();
+    let block = inner.body(rw);
+    super::replace_by_block(rw, *inner, Some(block), &counters);
+    Some(())
+}
+
+/// The counter of a loop that runs once is its lower bound, also where the loop must stay.
+pub fn fix_counters(op: Forall, rw: &mut Rewriter) -> Option<()> {
+    let (bounds, counters) = (op.bounds(rw), op.induction_variables(rw));
+    let counts = trip_counts(rw, &bounds);
+    let dim = (0..counts.len()).find(|&dim| counts[dim] == Some(1) && !counters[dim].is_unused(rw))?;
+    let value = bounds[0][dim].to_value(rw);
+    counters[dim].replace_uses(rw, value);
+    Some(())
+}
+
+/// The ops in the terminator of a `forall` that write to one of its shared outputs.
+fn writes_to(ir: &Body, shared: Value) -> Vec<Op> {
+    let is_write = |used: &Use| used.user(ir).is::<tensor::ParallelInsertSlice>(ir) && used.index(ir) == 1;
+    shared.uses(ir).filter(is_write).map(|used| used.user(ir)).collect()
+}
+
+/// An output that is never written, or never read afterwards, need not be shared.
+pub fn drop_outputs(op: Forall, rw: &mut Rewriter) -> Option<()> {
+    let (shared, outputs, results, rank) = (op.shared_outputs(rw), op.outputs(rw), op.results(rw), op.rank(rw));
+    let keep: Vec<bool> =
+        (0..shared.len()).map(|at| !results[at].is_unused(rw) && !writes_to(rw, shared[at]).is_empty()).collect();
+    keep.contains(&false).then(|| {
+        for at in (0..keep.len()).filter(|&at| !keep[at]) {
+            writes_to(rw, shared[at]).into_iter().for_each(|write| write.erase(rw));
+            shared[at].replace_uses(rw, outputs[at]);
+            results[at].replace_uses(rw, outputs[at]);
+        }
+        op.set_group(rw, Forall::OUTPUTS, &kept(&outputs, &keep));
+        op.body(rw).retain_arguments(rw, |position| position < rank || keep[position - rank]);
+        retain_results(rw, *op, &keep);
+    })
+}
+
+/// Shares the tensor from before a cast that forgets sizes.
+pub fn pull_in_casts(op: Forall, rw: &mut Rewriter) -> Option<()> {
+    let (shared, mut outputs) = (op.shared_outputs(rw), op.outputs(rw));
+    let uncast = |at: usize| {
+        let source = tensor::before_forgetful_cast(rw, outputs[at])?;
+        let writes = writes_to(rw, shared[at]);
+        let fits =
+            |&write: &Op| Slice::of(rw, write).is_some_and(|slice| slice.check_bounds(source.ty(rw).shape(rw)).is_ok());
+        writes.iter().all(fits).then_some((at, source, writes))
+    };
+    let (at, source, writes) = (0..outputs.len()).find_map(uncast)?;
+    let ty = source.ty(rw);
+    outputs[at] = source;
+    op.set_group(rw, Forall::OUTPUTS, &outputs);
+    shaped::refine_result(shared[at], rw, ty);
+    shaped::refine_result(op.result(rw, at), rw, ty);
+    writes.into_iter().for_each(|write| write.set_operand(rw, 1, shared[at]));
+    Some(())
 }

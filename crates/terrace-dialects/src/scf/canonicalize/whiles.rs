@@ -1,8 +1,9 @@
 //! `scf.while`.
 
-use super::{replace_by_block, retain_last_operands, retain_results};
+use super::{is_idle, replace_by_block, retain_last_operands, retain_results};
 use crate::arith;
-use crate::scf::While;
+use crate::scf::build::move_regions;
+use crate::scf::{If, While, end};
 use terrace_ir::prelude::*;
 use terrace_rewrite::Rewriter;
 
@@ -94,4 +95,72 @@ pub fn inline_single_trip(op: While, rw: &mut Rewriter) -> Option<()> {
         condition.set_operands(rw, &passed);
         replace_by_block(rw, *op, Some(before), &inits);
     })
+}
+
+/// Makes the condition pass on `passed`, in which what it passes now has these `places`.
+fn pass_on(op: While, rw: &mut Rewriter, passed: &[Value], places: &[usize]) {
+    let (after, condition, loc) = (op.after_block(rw), op.condition(rw), rw.loc);
+    let (old, types) = (after.arguments(rw), rw.types_of(passed));
+    let arguments: Values = types.iter().map(|&ty| after.add_argument(rw, ty, loc)).collect();
+    let mut state = op.state(rw);
+    (state.result_types, state.regions) = (types, (0..2).map(|_| Region::create(rw)).collect());
+    let new = rw.create(state);
+    for (position, &place) in places.iter().enumerate() {
+        let results = (op.result(rw, position), new.result(rw, place));
+        old[position].replace_uses(rw, arguments[place]);
+        results.0.replace_uses(rw, results.1);
+    }
+    after.retain_arguments(rw, |position| position >= old.len());
+    let operands = [&[condition.condition(rw)], passed].concat();
+    condition.set_operands(rw, &operands);
+    move_regions(rw, *op, new);
+}
+
+/// A condition that passes on just the arguments of its region does so in their order.
+pub fn align_passed(op: While, rw: &mut Rewriter) -> Option<()> {
+    let (arguments, passed) = (op.before_block(rw).arguments(rw), op.condition(rw).args(rw));
+    (arguments.len() == passed.len()
+        && arguments != passed
+        && arguments.iter().all(|argument| passed.contains(argument)))
+    .then_some(())?;
+    let places: Vec<usize> =
+        passed.iter().filter_map(|value| arguments.iter().position(|other| other == value)).collect();
+    pass_on(op, rw, &arguments, &places);
+    Some(())
+}
+
+/// What the region `before` does last, and only if the loop goes on, is the start of the region `after`.
+pub fn sink_choice(op: While, rw: &mut Rewriter) -> Option<()> {
+    let (before, after, condition) = (op.before_block(rw), op.after_block(rw), op.condition(rw));
+    let choice =
+        condition.previous(rw)?.cast::<If>(rw).filter(|choice| choice.condition(rw) == condition.condition(rw))?;
+    let (then, otherwise) = (choice.then_block(rw), choice.else_block(rw));
+    otherwise.is_none_or(|block| is_idle(rw, block)).then_some(())?;
+    let (mut passed, mut forwarded) = (condition.args(rw), Vec::new());
+    for (position, value) in passed.iter_mut().enumerate() {
+        if let ValueDef::Result(maker, at) = value.def(rw)
+            && maker == *choice
+        {
+            *value = end(rw, otherwise?).operand(rw, at);
+            forwarded.push((position, at));
+        }
+    }
+    let places: Vec<usize> = (0..passed.len()).collect();
+    let captured: Values =
+        choice.captured_values(rw).into_iter().filter(|value| value.block(rw) == Some(before)).collect();
+    passed.extend_from_slice(&captured);
+    let (region, last) = (choice.then_region(rw), end(rw, then));
+    pass_on(op, rw, &passed, &places);
+    for (value, argument) in captured.into_iter().zip(&after.arguments(rw)[places.len()..]) {
+        value.replace_uses_if(rw, *argument, |ir, used| region.contains(ir, used.user(ir)));
+    }
+    for (position, at) in forwarded {
+        let value = last.operand(rw, at);
+        after.argument(rw, position).replace_uses(rw, value);
+    }
+    last.erase(rw);
+    let start = Point::start(rw, after);
+    then.inline_at(rw, start, &[]);
+    choice.erase(rw);
+    Some(())
 }

@@ -86,14 +86,7 @@ fn trace(ir: &Body, vector: Value, position: &[i64]) -> Option<(Value, Vec<i64>)
             let leading = &source_shape[..source_shape.len().checked_sub(kept)?];
             Some((source, delinearize(leading, linearize(&shape[..position.len()], position)?)))
         }
-        "transpose" => {
-            let (permutation, mut origin) = (Transpose::wrap(maker).permutation(ir), position.to_vec());
-            let keeps_rest = (0..).zip(permutation).skip(position.len()).all(|(dim, &from)| dim == from);
-            keeps_rest.then(|| {
-                permutation.iter().zip(position).for_each(|(&from, &index)| origin[from as usize] = index);
-                (source, origin)
-            })
-        }
+        "transpose" => trace_transposes(ir, vector, position),
         "extract_strided_slice" => {
             let offsets = ExtractStridedSlice::wrap(maker).offsets(ir).into_iter().chain(std::iter::repeat(0));
             Some((source, position.iter().zip(offsets).map(|(index, offset)| index + offset).collect()))
@@ -106,6 +99,28 @@ fn trace(ir: &Body, vector: Value, position: &[i64]) -> Option<(Value, Vec<i64>)
         }
         _ => None,
     }
+}
+
+/// Follows a part through transpositions and past inserts elsewhere, to the earliest vector of which it is a part too.
+fn trace_transposes(ir: &Body, mut vector: Value, position: &[i64]) -> Option<(Value, Vec<i64>)> {
+    // For each dimension of `vector`, which one it is of the vector at the start.
+    let (mut order, mut found): (Vec<usize>, _) = ((0..vector.ty(ir).rank(ir)).collect(), None);
+    for _ in 0..MAX_INSERTS {
+        if let Some(transpose) = vector.defined_by::<Transpose>(ir) {
+            transpose.permutation(ir).iter().zip(order.clone()).for_each(|(&from, dim)| order[from as usize] = dim);
+            vector = transpose.vector(ir);
+        } else {
+            let differs =
+                |(&there, &dim): (&i64, &usize)| there >= 0 && position.get(dim).is_some_and(|&here| here != there);
+            let is_elsewhere = |insert: &Insert| insert.static_position(ir).iter().zip(&order).any(differs);
+            let Some(insert) = vector.defined_by::<Insert>(ir).filter(is_elsewhere) else { break };
+            vector = insert.dest(ir);
+        }
+        if order.iter().enumerate().skip(position.len()).all(|(dim, &from)| dim == from) {
+            found = Some((vector, order[..position.len()].iter().map(|&dim| position[dim]).collect()));
+        }
+    }
+    found
 }
 
 fn trace_inserts(ir: &Body, mut vector: Value, position: &[i64]) -> Option<(Value, Vec<i64>)> {
@@ -172,23 +187,47 @@ pub fn insert_everything(op: Insert, rw: &mut Rewriter) -> Option<()> {
     })
 }
 
-/// A row whose every element has been inserted is made of those.
+/// A vector whose every element has been inserted is made of those.
 pub fn insert_all_elements(op: Insert, rw: &mut Rewriter) -> Option<()> {
     let (ty, mut next) = (op.dest(rw).ty(rw), Some(op));
     let goes_on = op.result(rw).uses(rw).any(|used| used.user(rw).is::<Insert>(rw) && used.index(rw) == 1);
-    let count = ty
-        .element_count(rw)
-        .filter(|&count| !goes_on && ty.rank(rw) == 1 && !ty.is_scalable(rw) && count <= MAX_INSERTS as i64)?;
-    let mut elements = vec![None; count as usize];
-    for _ in 0..count {
-        let insert = next.filter(|insert| !insert.value_to_store(rw).ty(rw).is_vector(rw))?;
-        elements[usize::try_from(insert.static_position(rw)[0]).ok()?].get_or_insert(insert.value_to_store(rw));
+    let count = ty.element_count(rw).filter(|&count| !goes_on && !ty.is_scalable(rw) && count <= MAX_INSERTS as i64)?;
+    let (mut parts, mut is_written) = (Vec::new(), vec![false; count as usize]);
+    while is_written.contains(&false) {
+        let insert = next.filter(|_| parts.len() < MAX_INSERTS)?;
+        let (part, start) = (insert.value_to_store(rw), linearize(ty.shape(rw), insert.static_position(rw))?);
+        let range = start..start + part.ty(rw).shape(rw).iter().product::<i64>() as usize;
+        is_written[range.clone()].fill(true);
+        parts.push((part, range));
         next = insert.dest(rw).defined_by::<Insert>(rw).filter(|_| insert.dest(rw).single_use(rw).is_some());
     }
-    let elements: Values = elements.into_iter().collect::<Option<_>>()?;
-    let row = from_elements(rw, ty, &elements);
-    op.replace(rw, &[row]);
+    let mut elements = vec![op.dest(rw); count as usize];
+    for (part, range) in parts.into_iter().rev() {
+        match part.ty(rw).is_vector(rw) {
+            true => elements[range].copy_from_slice(&ToElements::build(rw, part).elements(rw)),
+            false => elements[range].fill(part),
+        }
+    }
+    let whole = from_elements(rw, ty, &elements);
+    op.replace(rw, &[whole]);
     Some(())
+}
+
+/// The block that was last inserted where a slice lies, and the slice's offsets in that, if it holds all of the slice.
+fn inserted_around(ir: &Body, op: ExtractStridedSlice) -> Option<(Value, Vec<i64>)> {
+    let (mut whole, offsets, sizes) = (op.source(ir), op.offsets(ir), op.result(ir).ty(ir).shape(ir));
+    for _ in 0..MAX_INSERTS {
+        let insert = whole.defined_by::<InsertStridedSlice>(ir).filter(|_| !whole.ty(ir).is_scalable(ir))?;
+        let part = Some(insert.value_to_store(ir)).filter(|part| part.ty(ir).rank(ir) == sizes.len())?;
+        let (room, starts) = (part.ty(ir).shape(ir), offsets.iter().chain(std::iter::repeat(&0)));
+        let within: Vec<i64> = starts.zip(insert.offsets(ir)).map(|(ours, theirs)| ours - theirs).collect();
+        if (0..sizes.len()).all(|dim| within[dim] < room[dim] && within[dim] + sizes[dim] > 0) {
+            let is_inside = (0..sizes.len()).all(|dim| within[dim] >= 0 && within[dim] + sizes[dim] <= room[dim]);
+            return is_inside.then(|| (part, within[..offsets.len()].to_vec()));
+        }
+        whole = insert.dest(ir);
+    }
+    None
 }
 
 pub fn extract_slice(op: ExtractStridedSlice, f: &mut Folder) -> Option<Folded> {
@@ -196,13 +235,10 @@ pub fn extract_slice(op: ExtractStridedSlice, f: &mut Folder) -> Option<Folded> 
     if let Some(folded) = same_as(f, result, source).or_else(|| uniform(f, source, result)) {
         return Some(folded);
     }
-    if let Some(insert) = source.defined_by::<InsertStridedSlice>(f) {
-        let is_same_place = insert.offsets(f).into_iter().eq(offsets
-            .iter()
-            .copied()
-            .chain(std::iter::repeat(0))
-            .take(source.ty(f).rank(f)));
-        return same_as(f, result, insert.value_to_store(f)).filter(|_| is_same_place);
+    if let Some((part, within)) = inserted_around(f, op) {
+        op.set_operand(f, 0, part);
+        op.set_offsets(f, within);
+        return Some(Folded::InPlace);
     }
     f.constant(source)?;
     tabulate(f, result, |index| {

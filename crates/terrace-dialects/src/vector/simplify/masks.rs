@@ -1,5 +1,6 @@
 //! Masks that are known.
 
+use crate::arith;
 use crate::mixed::{self, Mixed};
 use crate::vector::*;
 use terrace_ir::prelude::*;
@@ -12,7 +13,18 @@ fn constant_bounds(ir: &Body, op: CreateMask) -> Option<Vec<i64>> {
         return Some(vec![0; bounds.len()]);
     }
     let dims = dims(ir, op.result(ir).ty(ir)).into_iter().chain([Dim::UNIT]);
-    bounds.into_iter().zip(dims).map(|(bound, dim)| Some(bound.filter(|_| !dim.scalable)?.min(dim.size))).collect()
+    let bound = |((bound, dim), &value): ((Option<i64>, Dim), &Value)| match dim.scalable {
+        true => scale_factor(ir, value).filter(|&factor| factor >= dim.size).map(|_| dim.size),
+        false => Some(bound?.min(dim.size)),
+    };
+    bounds.into_iter().zip(dims).zip(&op.operands(ir)).map(bound).collect()
+}
+
+/// `n`, if `value` is `n` times the hardware's scale.
+fn scale_factor(ir: &Body, value: Value) -> Option<i64> {
+    let is_scale = |value: Value| value.defined_by::<VectorScale>(ir).is_some();
+    let Some(product) = value.defined_by::<arith::MulI>(ir) else { return is_scale(value).then_some(1) };
+    is_scale(product.lhs(ir)).then(|| product.rhs(ir).constant_i64(ir))?
 }
 
 /// The one value in all lanes of a mask that is true below `bounds`, if they have one.
@@ -64,7 +76,7 @@ pub fn drop_idle_mask(op: Mask, rw: &mut Rewriter) -> Option<()> {
             op.replace(rw, &yielded);
         }
         (None, Some(passthru)) if mask_for(rw, passthru.ty(rw)) == mask.ty(rw) => {
-            let chosen = crate::arith::select(rw, mask, yielded[0], passthru);
+            let chosen = arith::select(rw, mask, yielded[0], passthru);
             op.replace(rw, &[chosen]);
         }
         (None, None) => op.replace(rw, &yielded),
@@ -135,7 +147,24 @@ pub fn extract(op: Extract, rw: &mut Rewriter) -> Option<()> {
     if !is_clear && !rest.is_empty() {
         return replace_by_mask(rw, *op, rest);
     }
-    let known = crate::arith::constant_int(rw, ty, i64::from(!is_clear));
+    let known = arith::constant_int(rw, ty, i64::from(!is_clear));
     op.replace(rw, &[known]);
+    Some(())
+}
+
+/// Comparing all lanes' numbers with a constant that none reaches, or that all do, has one outcome.
+pub fn compare_steps(op: Step, rw: &mut Rewriter) -> Option<()> {
+    let (steps, ty) = (op.result(rw), op.result(rw).ty(rw));
+    let last = ty.element_count(rw).filter(|_| !ty.is_scalable(rw))? - 1;
+    let decided = |compare: arith::CmpI| {
+        let bound = compare.rhs(rw).constant(rw)?.as_scalar(rw)?.as_int(rw).filter(|_| compare.lhs(rw) == steps)?;
+        let [first, nearest, last] = [0, bound.to_i64()?.clamp(0, last), last]
+            .map(|lane| compare.predicate(rw).holds(&Int::new(bound.width(), lane), bound));
+        (first == nearest && nearest == last).then_some((compare, first))
+    };
+    let (compare, holds) = steps.users(rw).filter_map(|user| user.cast(rw)).find_map(decided)?;
+    let ty = compare.result(rw).ty(rw);
+    let known = arith::constant_int(rw, ty, holds.into());
+    compare.replace(rw, &[known]);
     Some(())
 }

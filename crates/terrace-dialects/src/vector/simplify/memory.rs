@@ -82,8 +82,7 @@ fn sharpen(op: Op, transfer: &Transfer, vector: Type, mask: Field, f: &mut Folde
 
 /// Whether two transfers move the same elements, all of which exist.
 fn is_same_block(first: &Transfer, second: &Transfer) -> bool {
-    let is_whole = |transfer: &Transfer| transfer.mask.is_none() && !transfer.in_bounds.contains(&false);
-    is_whole(first) && is_whole(second) && first.indices == second.indices && first.map == second.map
+    first.is_whole() && second.is_whole() && first.indices == second.indices && first.map == second.map
 }
 
 /// Whether constant indices show that two blocks of type `ty` have no element in common.
@@ -134,6 +133,9 @@ pub fn write(op: TransferWrite, f: &mut Folder) -> Option<Folded> {
         vector.defined_by::<TransferRead>(f).is_some_and(|read| read.base(f) == transfer.base && is_same(*read));
     if is_put_back && op.result(f).is_some() && !is_masked(f, *op) {
         return Some(transfer.base.into());
+    }
+    if let Some(original) = super::transfers::copied_whole(f, op) {
+        return Some(original.into());
     }
     sharpen(*op, &transfer, vector.ty(f), TransferWrite::MASK, f).or_else(|| skip_memref_cast(*op, f))
 }

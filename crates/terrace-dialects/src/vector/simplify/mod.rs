@@ -4,8 +4,10 @@ pub mod broadcasts;
 pub mod elements;
 pub mod masks;
 pub mod memory;
+pub mod rearranged;
 pub mod reductions;
 pub mod shapes;
+pub mod transfers;
 
 use crate::ub::PoisonAttr;
 use terrace_ir::prelude::*;

@@ -1,11 +1,11 @@
-//! Reductions that have only one element to combine with what they start from.
+//! Reductions and contractions.
 
 use crate::arith;
 use crate::vector::*;
 use terrace_ir::prelude::*;
 use terrace_rewrite::Rewriter;
 
-/// Takes a reduction, or a `vector.mask` around one.
+/// A reduction that has only one element to combine with what it starts from. Takes that, or a `vector.mask` around one.
 pub fn of_unit_dims(root: Op, rw: &mut Rewriter) -> Option<()> {
     let (op, mask) = match root.cast::<Mask>(rw) {
         Some(masking) => (masking.masked_op(rw)?, Some(masking.mask(rw))),
@@ -35,5 +35,21 @@ pub fn of_unit_dims(root: Op, rw: &mut Rewriter) -> Option<()> {
         value = mask.map_or(value, |mask| arith::select(rw, mask, value, acc));
     }
     root.replace(rw, &[value]);
+    Some(())
+}
+
+/// A contraction that starts from zero, and is then added to something, starts from that. Floats would round
+/// differently, so their addition must allow it.
+pub fn absorb_addition(op: Contraction, rw: &mut Rewriter) -> Option<()> {
+    let (result, start) = (op.result(rw), op.acc(rw).constant(rw)?.as_scalar(rw)?);
+    let is_zero = start.as_int(rw).is_some_and(Int::is_zero) || start.as_float(rw).is_some_and(Float::is_zero);
+    let used = result.single_use(rw).filter(|_| is_zero && op.kind(rw) == CombiningKind::Add)?;
+    let loose = arith::FastMath::REASSOC | arith::FastMath::NSZ;
+    let may_regroup = |add: arith::AddF| add.fastmath(rw).contains(loose);
+    let add = Some(used.user(rw)).filter(|add| add.is::<arith::AddI>(rw) || add.cast(rw).is_some_and(may_regroup))?;
+    let other = add.operand(rw, 1 - used.index(rw));
+    op.move_to(rw, Point::Before(add));
+    op.set_operand(rw, 2, other);
+    add.replace(rw, &[result]);
     Some(())
 }

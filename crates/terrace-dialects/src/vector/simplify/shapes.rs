@@ -37,6 +37,11 @@ pub fn bitcast(op: BitCast, f: &mut Folder) -> Option<Folded> {
 pub fn shape_cast(op: ShapeCast, f: &mut Folder) -> Option<Folded> {
     let (source, result) = (op.source(f), op.result(f));
     absorb_earlier(f, *op).or_else(|| uniform(f, source, result)).or_else(|| {
+        if let Some(original) =
+            source.defined_by::<Transpose>(f).filter(|inner| inner.keeps_order(f)).map(|inner| inner.vector(f))
+        {
+            return retarget(f, *op, original);
+        }
         let elements = f.constant(source)?.as_dense(f)?.bytes().clone();
         Some(Attr::dense(f, result.ty(f), elements).into())
     })
@@ -101,6 +106,8 @@ pub fn slice_to_extract(op: ExtractStridedSlice, rw: &mut Rewriter) -> Option<()
     let (source, ty, offsets) = (op.source(rw), op.result(rw).ty(rw), op.offsets(rw));
     let (all, kept) = (dims(rw, source.ty(rw)), dims(rw, ty));
     let thin = kept.iter().zip(&all).take_while(|(kept, all)| **kept == Dim::UNIT && !all.scalable).count();
+    let cut = kept.iter().zip(&all).rposition(|(kept, all)| kept != all)? + 1;
+    let thin = thin.min(cut.max(offsets.len() - 1));
     (thin > 0 && thin < all.len() && kept[thin..] == all[thin..]).then(|| {
         let position: Vec<i64> = offsets.into_iter().chain(std::iter::repeat(0)).take(thin).collect();
         let part = extract(rw, source, &[], &position);
