@@ -1,5 +1,6 @@
 //! The affine dialect to `arith`, `scf`, `memref` and `vector`.
 
+use crate::control::Loop;
 use terrace_dialects::affine::{self, Applied, Dma};
 use terrace_dialects::arith::{self, CmpIPredicate};
 use terrace_dialects::mixed::Mixed;
@@ -281,10 +282,15 @@ fn strides(b: &mut Builder, basis: &[Mixed], digits: usize, flags: arith::Overfl
 fn lower_index_op(op: Op, b: &mut Builder) -> Option<Values> {
     if let Some(op) = op.cast::<affine::LinearizeIndex>(b) {
         let (digits, basis) = (op.multi_index(b), op.basis(b));
-        let strides = strides(b, &basis, digits.len(), arith::Overflow::NSW);
-        let terms: Values = digits.iter().zip(strides).map(|(&digit, stride)| product(b, digit, stride)).collect();
-        let terms = terms.into_iter().chain(digits.last().copied());
-        return Some(terms.reduce(|sum, term| exact_sum(b, sum, term)).into_iter().collect());
+        let flags = if op.disjoint(b) { arith::Overflow::NSW | arith::Overflow::NUW } else { arith::Overflow::NSW };
+        let strides = strides(b, &basis, digits.len(), flags).into_iter().map(Some).chain([None]);
+        let mut terms: Vec<_> = digits.into_iter().zip(strides).collect();
+        // The sum of the terms that inner loops do not change can be hoisted out of those.
+        let loops: Vec<Op> = op.ancestors(b).filter(|outer| outer.interface::<dyn Loop>(b).is_some()).collect();
+        terms.sort_by_cached_key(|(digit, _)| loops.iter().filter(|&&outer| digit.is_defined_inside(b, outer)).count());
+        let scaled = terms.into_iter().map(|(digit, stride)| stride.map_or(digit, |stride| product(b, digit, stride)));
+        let scaled: Values = scaled.collect();
+        return Some(scaled.into_iter().reduce(|sum, term| exact_sum(b, sum, term)).into_iter().collect());
     }
     let op = op.cast::<affine::DelinearizeIndex>(b)?;
     let (index, basis, count) = (op.linear_index(b), op.basis(b), op.result_count(b));

@@ -24,9 +24,9 @@ pub mod quant;
 pub mod scf;
 pub mod shape;
 mod signedness;
+mod simplify;
 pub mod slots;
 mod subsets;
-mod simplify;
 pub mod vector;
 
 use terrace_rewrite::Plugin;

@@ -11,8 +11,8 @@ use terrace_rewrite::{PassContext, pass};
 pass! {
     /// Makes the buffers of static size that never leave a function views of one allocation. Those that are not needed at
     /// the same time share their bytes.
-///
-/// Any other buffer that stays in its block is freed after its last use.
+    ///
+    /// Any other buffer that stays in its block is freed after its last use.
     pub static PLAN_MEMORY = "terrace-plan-memory" on functions, options {
         /// Without this there is no arena, and every such buffer is freed after its last use.
         arena: bool = true,

@@ -31,6 +31,7 @@ pub fn attach(contraction: &Structured, b: &mut Builder) -> Option<()> {
     let (_, subscripts) = accesses(&epilogue.outputs, &epilogue.maps[input_count..], &position).pop()?;
 
     b.move_before(epilogue.op);
+    b.loc = contraction.op.loc(b);
     let sizes = tensor::traced_sizes(b, epilogue.outputs[0]);
     let empty = tensor::empty_of(b, &sizes, sum_type);
     let empty = tensor::cast_to(b, result_type.with_element(b.cx, sum_type), empty);
@@ -42,6 +43,7 @@ pub fn attach(contraction: &Structured, b: &mut Builder) -> Option<()> {
         .body
         .first_op(b)
         .is_some_and(|end| end.next(b).is_none() && end.operands(b) == [epilogue.body.argument(b, operand)]);
+    b.loc = epilogue.op.loc(b);
     let result = if is_copy { sums } else { rebuild(b, &epilogue, operand, sums) };
     replace(b, epilogue.op, &[result]);
     Some(())

@@ -1,7 +1,7 @@
 //! `linalg-fold-unit-extent-dims`.
 
 use super::nest::{self, Indexed, bound_all_loops, generic, operands, overwrites};
-use crate::subsets::resolve_dim;
+use crate::subsets::{resolve_dim, resolve_dims, size_of};
 use terrace_dialects::mixed::{self, Mixed, Slice};
 use terrace_dialects::reshape::{Groups, groups_of};
 use terrace_dialects::{linalg, memref, tensor};
@@ -20,16 +20,18 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     let squeezer = Squeezer { slices: options.use_rank_reducing_slices };
     let squeeze = move |op: Op, rw: &mut Rewriter| squeezer.generic(op, rw).or_else(|| squeezer.pad(op.cast(rw)?, rw));
     Greedy::new().closure(squeeze).run(pass);
+    resolve_dims(pass);
     let common = patterns![
         tensor::Dim | memref::Dim => resolve_dim,
         tensor::CollapseShape | tensor::ExpandShape => reshape_of_fill,
+        tensor::CollapseShape | tensor::ExpandShape | tensor::ExtractSlice => part_of_empty,
         linalg::Generic => read_outputs_as_inputs,
     ];
     let of_slices = patterns![
         tensor::ExtractSlice => extract_less,
         tensor::InsertSlice | tensor::ParallelInsertSlice => insert_less,
     ];
-    let tidied = nest::of_ops(&["linalg.fill", "tensor.empty", "tensor.expand_shape", "tensor.collapse_shape"]);
+    let tidied = nest::of_ops(&["tensor.empty", "tensor.expand_shape", "tensor.collapse_shape"]);
     let driver = Greedy::new().patterns(common).canonicalizations(tidied);
     if squeezer.slices { driver } else { driver.patterns(of_slices) }.run(pass);
     Ok(())
@@ -42,8 +44,20 @@ fn groups(kept: &[usize], rank: usize) -> Groups {
     groups_of(starts.windows(2).map(|pair| pair[1] - pair[0]))
 }
 
+/// Each dimension that goes joins the one after it, or at the end the one before.
+fn groups_of_slice(kept: &[usize], rank: usize) -> Groups {
+    let mirrored: Vec<usize> = kept.iter().rev().map(|dim| rank - 1 - dim).collect();
+    groups_of(groups(&mirrored, rank).iter().rev().map(Vec::len))
+}
+
 fn picked<T: Clone>(items: &[T], kept: &[usize]) -> Vec<T> {
     kept.iter().map(|&dim| items[dim].clone()).collect()
+}
+
+/// A size of what has just been built, without asking that itself.
+fn size(b: &mut Builder, value: Value, dim: usize) -> Mixed {
+    let resolved = if value.ty(b).shape(b)[dim] == DYNAMIC { size_of(b, value, dim) } else { None };
+    resolved.unwrap_or_else(|| tensor::size(b, value, dim))
 }
 
 /// Removes dimensions of size one, and puts them back.
@@ -70,7 +84,7 @@ impl Squeezer {
             return tensor::insert_into(b, value, into, &whole);
         }
         let mut sizes = vec![Mixed::Static(1); ty.rank(b)];
-        kept.iter().enumerate().for_each(|(at, &dim)| sizes[dim] = tensor::size(b, value, at));
+        kept.iter().enumerate().for_each(|(at, &dim)| sizes[dim] = size(b, value, at));
         if !self.slices {
             return tensor::expand(b, value, &groups(kept, sizes.len()), &sizes);
         }
@@ -155,7 +169,7 @@ fn extract_less(op: tensor::ExtractSlice, rw: &mut Rewriter) -> Option<()> {
     let (kept, shape) = (long_dims(rw, part)?, part.ty(rw).shape(rw.cx));
     let sizes = picked(&slice.sizes, &slice.kept_dims(shape)?);
     let smaller = tensor::slice_as(rw, source, &slice, &picked(shape, &kept));
-    let expanded = tensor::expand(rw, smaller, &groups(&kept, shape.len()), &sizes);
+    let expanded = tensor::expand(rw, smaller, &groups_of_slice(&kept, shape.len()), &sizes);
     op.replace(rw, &[expanded]);
     Some(())
 }
@@ -166,8 +180,19 @@ fn insert_less(op: Op, rw: &mut Rewriter) -> Option<()> {
         let terminator = op.parent(rw)?;
         rw.move_before(terminator);
     }
-    let smaller = Squeezer { slices: false }.squeeze(rw, part, &kept);
+    let groups = groups_of_slice(&kept, part.ty(rw).rank(rw));
+    let smaller = tensor::collapse(rw, part, &groups);
     op.set_operand(rw, 0, smaller);
+    Some(())
+}
+
+fn part_of_empty(op: Op, rw: &mut Rewriter) -> Option<()> {
+    op.operand(rw, 0).defined_by::<tensor::Empty>(rw)?;
+    let (part, ty) = (op.result(rw, 0), op.result(rw, 0).ty(rw));
+    let open = ty.shape(rw.cx).iter().enumerate().filter(|(_, size)| **size == DYNAMIC);
+    let sizes = open.map(|(dim, _)| Some(size_of(rw, part, dim)?.to_value(rw))).collect::<Option<Values>>()?;
+    let empty = tensor::empty(rw, ty, &sizes);
+    op.replace(rw, &[empty]);
     Some(())
 }
 

@@ -6,8 +6,8 @@ mod slices;
 mod views;
 
 pub use empty::{ELIMINATE_EMPTY_TENSORS, EMPTY_TENSOR_TO_ALLOC_TENSOR};
-pub(crate) use sizes::resolve_dim;
 pub use sizes::{RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS};
+pub(crate) use sizes::{resolve_dim, resolve_dims, size_of};
 pub use slices::FOLD_TENSOR_SUBSET_OPS;
 pub use views::FOLD_MEMREF_ALIAS_OPS;
 

@@ -22,6 +22,7 @@ pass! {
 }
 
 fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
+    resolve_dims(pass);
     let has_settled = Greedy::new().patterns(patterns![tensor::Dim | memref::Dim => resolve_dim]).run(pass);
     if !has_settled && options.error_on_pattern_iteration_limit {
         return Err(pass
@@ -32,16 +33,55 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// The value and the dimension that a `dim` op asks for.
+fn query(ir: &Body, op: Op) -> Option<(Value, usize)> {
+    (op.is::<tensor::Dim>(ir) || op.is::<memref::Dim>(ir)).then_some(())?;
+    let (source, dim) = (op.operand(ir, 0), usize::try_from(op.operand(ir, 1).constant_i64(ir)?).ok()?);
+    source.ty(ir).ranked_shape(ir)?.get(dim).map(|_| (source, dim))
+}
+
+/// Takes each `dim` op back through the ops that only hand a size on. A fold would follow their outputs, not their inputs.
+pub(crate) fn resolve_dims(pass: &mut PassContext) {
+    let mut origins = HashMap::default();
+    for op in pass.ir.root().post_order(pass.ir) {
+        let Some(asked) = query(pass.ir, op) else { continue };
+        let (mut at, mut passed) = (asked, Vec::new());
+        while at.0.ty(pass.ir).shape(pass.ir)[at.1] == DYNAMIC
+            && let Some(earlier) = origins.get(&at).copied().or_else(|| handed_on(pass.ir, at.0, at.1))
+        {
+            passed.push(std::mem::replace(&mut at, earlier));
+        }
+        origins.extend(passed.into_iter().map(|step| (step, at)));
+        if at != asked {
+            let rw = &mut pass.rewriter(op);
+            let size = tensor::size(rw, at.0, at.1).to_value(rw);
+            op.replace(rw, &[size]);
+        }
+    }
+}
+
 pub(crate) fn resolve_dim(op: Op, rw: &mut Rewriter) -> Option<()> {
-    let source = op.operand(rw, 0);
-    let dim = usize::try_from(op.operand(rw, 1).constant_i64(rw)?).ok()?;
-    source.ty(rw).ranked_shape(rw)?.get(dim)?;
+    let (source, dim) = query(rw, op)?;
     let size = size_of(rw, source, dim)?.to_value(rw);
     op.replace(rw, &[size]);
     Some(())
 }
 
-fn size_of(b: &mut Builder, value: Value, dim: usize) -> Option<Mixed> {
+/// An operand, and its dimension that is as long as `dim` of `result`.
+fn handed_on(ir: &Body, result: Value, dim: usize) -> Option<(Value, usize)> {
+    let op = result.defining_op(ir).filter(|op| op.parent_region(ir).is_some_and(|region| !region.is_graph(ir)))?;
+    if op.is::<linalg::Softmax>(ir) {
+        return Some((op.operand(ir, 0), dim));
+    }
+    if let Some(allocation) = op.cast::<bufferization::AllocTensor>(ir) {
+        return Some((allocation.copy(ir)?, dim));
+    }
+    let output = destination(ir, result)?;
+    first_along(ir, op, output, dim).or(Some((output.value(ir), dim)))
+}
+
+/// Builds the size of `value` along `dim` from the operands of its op.
+pub(crate) fn size_of(b: &mut Builder, value: Value, dim: usize) -> Option<Mixed> {
     let op = match value.def(b) {
         ValueDef::Result(op, _) => op,
         ValueDef::Argument(block, index) => {
@@ -78,13 +118,7 @@ fn size_of(b: &mut Builder, value: Value, dim: usize) -> Option<Mixed> {
     if op.is::<tensor::Splat>(b) {
         return mixed::join(shape, &operands[1..]).get(dim).copied();
     }
-    let (model, dim) = match allocation.is_some() || op.is::<linalg::Softmax>(b) {
-        true => (operands[0], dim),
-        false => {
-            let output = destination(b, value)?;
-            first_along(b, op, output, dim).unwrap_or((output.value(b), dim))
-        }
-    };
+    let (model, dim) = handed_on(b, value, dim)?;
     Some(tensor::size(b, model, dim))
 }
 
