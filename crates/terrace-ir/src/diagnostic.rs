@@ -1,6 +1,7 @@
 //! Errors, and how they are shown.
 
 use crate::{Context, Loc};
+use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt::Write;
 
@@ -90,35 +91,53 @@ impl Diagnostic {
         &self.0.message
     }
 
+    pub fn notes(&self) -> impl Iterator<Item = (Loc, &str)> {
+        self.0.notes.iter().map(|(loc, note)| (*loc, note.as_str()))
+    }
+
     /// `file:line:column: error: …`, the source line, and the notes.
     pub fn render(&self, cx: &Context) -> String {
-        let mut out = String::new();
-        render_entry(&mut out, cx, self.0.loc, "error", &self.0.message);
+        self.render_with(cx, false)
+    }
+
+    /// As [`Diagnostic::render`], with the codes for a terminal's colours.
+    pub fn render_in_colour(&self, cx: &Context) -> String {
+        self.render_with(cx, true)
+    }
+
+    fn render_with(&self, cx: &Context, has_colour: bool) -> String {
+        let label = |word: &str, colour: AnsiColor| {
+            let style = if has_colour { colour.on_default().bold() } else { Style::new() };
+            format!("{style}{word}:{style:#}")
+        };
+        let (error, note) = (label("error", AnsiColor::BrightRed), label("note", AnsiColor::BrightGreen));
+        let (mut out, renderer) = (String::new(), if has_colour { Renderer::styled() } else { Renderer::plain() });
+        render_entry(&mut out, cx, &renderer, self.0.loc, &format!("{error} {}", self.0.message));
         if let (Some(_), Some((file, line, column))) = (self.0.loc.place(cx), self.0.loc.written_file(cx)) {
-            _ = writeln!(out, "{file}:{line}:{column}: note: the op was made from this line");
+            _ = writeln!(out, "{file}:{line}:{column}: {note} the op was made from this line");
         }
-        for (loc, note) in &self.0.notes {
-            render_entry(&mut out, cx, *loc, "note", note);
+        for (loc, text) in self.notes() {
+            render_entry(&mut out, cx, &renderer, loc, &format!("{note} {text}"));
         }
         if let Some(help) = &self.0.help {
-            _ = writeln!(out, "help: {help}");
+            _ = writeln!(out, "{} {help}", label("help", AnsiColor::BrightCyan));
         }
         out
     }
 }
 
-fn render_entry(out: &mut String, cx: &Context, loc: Loc, severity: &str, message: &str) {
+fn render_entry(out: &mut String, cx: &Context, renderer: &Renderer, loc: Loc, message: &str) {
     /// How much of a line is quoted on each side of the column: one line can hold megabytes of weights.
     const REACH: usize = 160;
     if let Some(position) = loc.file_position(cx) {
         _ = write!(out, "{position}: ");
     }
-    _ = writeln!(out, "{severity}: {message}");
+    _ = writeln!(out, "{message}");
     let Some(place) = loc.place(cx) else { return };
     let (line, column) = (place.line_text, place.line_text.floor_char_boundary(place.column - 1));
     let start = line.floor_char_boundary(column.saturating_sub(REACH));
     let quoted = &line[start..line.floor_char_boundary(column + REACH)];
     let caret = AnnotationKind::Primary.span(column - start..column - start);
     let snippet = Snippet::source(quoted).line_start(place.line).annotation(caret);
-    _ = writeln!(out, "{}", Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]));
+    _ = writeln!(out, "{}", renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]));
 }

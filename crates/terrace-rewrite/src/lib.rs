@@ -34,7 +34,9 @@ mod regions;
 
 pub use conversion::{Conversion, ConversionPattern, Converter, Legality, TypeConverter};
 pub use greedy::Greedy;
-pub use pass::{Anchor, OptionDef, OptionValue, PassContext, PassDef, Pipeline, Plugin, RunOptions, quote, removed};
+pub use pass::{
+    Anchor, Event, OptionDef, OptionValue, PassContext, PassDef, Pipeline, Plugin, RunOptions, absent, quote,
+};
 pub use passes::{CANONICALIZE, CSE, CallSite, INLINE, Inline, RECONCILE_UNREALIZED_CASTS, SYMBOL_DCE};
 pub use pattern::{Canonicalize, Pattern, Rewriter};
 pub use regions::RegionSimplify;

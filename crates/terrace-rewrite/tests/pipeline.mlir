@@ -19,7 +19,7 @@
 // ALL-NOT: arith.constant
 
 // RUN: terrace opt %s -cse --mlir-print-ir-after-all --mlir-timing --verify-each=false 2>&1 | FileCheck %s --check-prefix=WATCH
-// WATCH: IR Dump After cse
+// WATCH: IR Dump After Cse (cse)
 // WATCH: ms cse
 
 // RUN: terrace opt --list-passes | FileCheck %s --check-prefix=LIST

@@ -1,12 +1,37 @@
 //! The automatic pipeline: the passes that take any program to the `llvm` dialect. Between any two of them, the IR is
 //! ordinary MLIR.
 
+use crate::program::entry_function;
 use crate::{CompileOptions, Compiler, Device};
 use terrace_backend::Host;
-use terrace_ir::Result;
+use terrace_ir::{Body, Result, error};
 use terrace_rewrite::{Pipeline, quote};
 
+/// How far the automatic pipeline goes.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Stage {
+    /// Fused linalg on tensors
+    Linalg,
+    /// Loops of vector code on buffers
+    Loops,
+    /// The llvm dialect; if the program has an entry, in the runtime's calling convention
+    Llvm,
+}
+
 impl Compiler {
+    /// The automatic pipeline for this machine, up to a stage. Before the last, it keeps every public function.
+    pub(crate) fn pipeline_as_far_as(&self, stage: Stage, module: &Body) -> Result<Pipeline> {
+        let (options, host) = (CompileOptions::default(), Host::for_cpu(None).map_err(|cause| error!("{cause}"))?);
+        let entry = entry_function(module, &options).ok().filter(|_| stage == Stage::Llvm).map(|(_, name)| name);
+        let mut pipeline = self.automatic_pipeline(entry, &host, options.uses_gpu(module), &options)?;
+        match stage {
+            Stage::Linalg => pipeline.cut_before("terrace-bufferize"),
+            Stage::Loops => pipeline.cut_before("terrace-emulate-small-floats"),
+            Stage::Llvm => {}
+        }
+        Ok(pipeline)
+    }
+
     /// The first passes: to buffers, and from there to compiled kernels if the program uses a GPU.
     pub(crate) fn pipeline_to_kernels(
         &self,
@@ -46,7 +71,7 @@ impl Compiler {
     /// The passes that make `entry` callable on `host`.
     pub(crate) fn automatic_pipeline(
         &self,
-        entry: &str,
+        entry: Option<&str>,
         host: &Host,
         uses_gpu: bool,
         options: &CompileOptions,
@@ -67,9 +92,13 @@ impl Compiler {
             (always, "convert-complex-to-standard,terrace-unroll-vectors,convert-math-to-funcs"),
             (always, "expand-realloc,expand-strided-metadata,lower-affine,convert-scf-to-cf"),
             (uses_gpu, "gpu-async-region,gpu-to-llvm{recoverable-asserts},terrace-link-kernels"),
-            (always, "convert-to-llvm{recoverable-asserts full},reconcile-unrealized-casts,terrace-add-entry"),
+            (
+                always,
+                &format!("convert-to-llvm{{recoverable-asserts={} full}},reconcile-unrealized-casts", entry.is_some()),
+            ),
+            (entry.is_some(), "terrace-add-entry"),
         ];
-        self.extend(self.pipeline_to_kernels(Some(entry), uses_gpu, options)?, &steps)
+        self.extend(self.pipeline_to_kernels(entry, uses_gpu, options)?, &steps)
     }
 
     /// Adds the passes of the steps that are wanted.

@@ -103,7 +103,7 @@ impl Compiler {
     pub fn pipeline_for(&self, module: &Body, options: &CompileOptions) -> Result<Pipeline> {
         let host = Host::for_cpu(options.cpu.as_deref()).map_err(|cause| error!("{cause}"))?;
         let host = if options.backend() == Backend::Cranelift { host.for_cranelift() } else { host };
-        self.automatic_pipeline(entry_function(module, options)?.1, &host, options.uses_gpu(module), options)
+        self.automatic_pipeline(Some(entry_function(module, options)?.1), &host, options.uses_gpu(module), options)
     }
 
     /// The PTX of the kernels that the program would launch on [`Device::Cuda`]. Without an entry, those are all.
@@ -185,7 +185,7 @@ fn explain(module: &Body, cause: terrace_backend::Error) -> Diagnostic {
     uses.into_iter().find_map(missing).unwrap_or_else(|| error!("{cause}"))
 }
 
-fn entry_function<'a>(module: &'a Body, options: &CompileOptions) -> Result<(Op, &'a str)> {
+pub(crate) fn entry_function<'a>(module: &'a Body, options: &CompileOptions) -> Result<(Op, &'a str)> {
     let is_defined_function = |op: &Op| op.interface::<dyn Function>(module).is_some() && !op.is_declaration(module);
     let functions = Module::block(module).ops(module).filter(is_defined_function);
     let functions: Vec<(Op, &str)> =

@@ -1,37 +1,21 @@
 //! Passes, and what offers them.
 
+mod absent;
 mod context;
 mod options;
 mod pipeline;
 mod syntax;
 
+pub use absent::absent;
 pub use context::PassContext;
 pub(crate) use context::{Declarations, point_for};
 pub use options::{OptionDef, OptionValue, PassOptions, Setting};
-pub use pipeline::{Pipeline, RunOptions};
+pub use pipeline::{Event, Pipeline, RunOptions};
 pub use syntax::quote;
 
 use std::sync::Arc;
 use terrace_ir::Result;
 use terrace_ir::dialect::DialectDef;
-
-/// Passes that MLIR once had, and what does their job now.
-const REMOVED: &[(&str, &str)] = &[
-    ("convert-launch-func-to-cuda", "gpu-to-llvm"),
-    ("convert-memref-to-llvm", "finalize-memref-to-llvm"),
-    ("convert-scf-to-std", "convert-scf-to-cf"),
-    ("convert-std-to-llvm", "convert-func-to-llvm"),
-    ("gpu-lower-to-nvvm", "gpu-lower-to-nvvm-pipeline"),
-    ("gpu-to-cubin", "nvvm-attach-target and then gpu-module-to-binary"),
-    ("test-gpu-to-cubin", "nvvm-attach-target and then gpu-module-to-binary"),
-    ("test-lower-to-nvvm", "gpu-lower-to-nvvm-pipeline"),
-];
-
-/// The error for a pass that MLIR has removed, if `name` is one.
-pub fn removed(name: &str) -> Option<terrace_ir::Diagnostic> {
-    let (_, successor) = REMOVED.iter().find(|entry| entry.0 == name)?;
-    Some(terrace_ir::error!("the pass '{name}' is no longer part of MLIR: use {successor}"))
-}
 
 /// Dialects and passes that belong together.
 pub struct Plugin {

@@ -39,15 +39,25 @@ pub struct RunOptions<'a> {
     pub verify_each: bool,
     /// Whether large sibling bodies may go to several threads. The result is the same.
     pub parallel: bool,
-    /// Told of each pass that has finished, with the body that the pipeline ran it on and the time that it took.
-    pub after_pass: Option<&'a AfterPass<'a>>,
+    /// Told of each pass, with the body that the pipeline runs it on.
+    pub observer: Option<&'a Observer<'a>>,
 }
 
-type AfterPass<'a> = dyn Fn(&PassDef, &Body, Duration) + Sync + 'a;
+type Observer<'a> = dyn Fn(Event, &PassDef, &Body) + Sync + 'a;
+
+/// What happens to a pass.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Event {
+    Begins,
+    /// It took this long, and has left valid IR.
+    Ended(Duration),
+    Failed,
+}
 
 impl Default for RunOptions<'_> {
     fn default() -> Self {
-        Self { verify_each: true, parallel: true, after_pass: None }
+        Self { verify_each: true, parallel: true, observer: None }
     }
 }
 
@@ -71,6 +81,12 @@ impl Pipeline {
 
     pub fn append(&mut self, other: Pipeline) {
         other.steps.into_iter().for_each(|step| self.push_step(step));
+    }
+
+    /// Drops the first pass of this name that is not nested, and all that follows it.
+    pub fn cut_before(&mut self, name: &str) {
+        let position = self.steps.iter().position(|step| matches!(step, Step::Pass { def, .. } if def.name == name));
+        self.steps.truncate(position.unwrap_or(usize::MAX));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -141,7 +157,7 @@ impl Reader<'_> {
 
     fn pass_named(&self, name: &str) -> Result<&'static PassDef> {
         self.passes().find(|def| def.name == name).ok_or_else(|| {
-            if let Some(error) = super::removed(name) {
+            if let Some(error) = super::absent(name) {
                 return error;
             }
             let error = error!("there is no pass called '{name}'").help("'terrace opt --list-passes' lists them");
@@ -192,7 +208,12 @@ fn check_anchor(pass: &PassDef, anchor: &OpDef) -> Result<()> {
         _ => return Ok(()),
     };
     let error = error!("pass '{}' runs on {wanted}, not on '{}'", pass.name, anchor.name);
-    Err(error.help(format!("move it out of {}(…)", anchor.name)))
+    Err(error.help(match pass.anchor {
+        Anchor::Op(name) => {
+            format!("move it out of {}(…), and nest it as builtin.module({name}({}))", anchor.name, pass.name)
+        }
+        _ => format!("move it out of {}(…), as in builtin.module({})", anchor.name, pass.name),
+    }))
 }
 
 /// Running pipelines.
@@ -247,6 +268,8 @@ impl Pipeline {
 
 fn run_pass(def: &PassDef, run: &Run, pass: &mut PassContext) -> Result<()> {
     check_anchor(def, pass.ir.root().def(pass.ir))?;
+    let observer = pass.options.observer;
+    observer.into_iter().for_each(|observer| observer(Event::Begins, def, pass.ir));
     let (loc, start) = (pass.ir.root().loc(pass.ir), Instant::now());
     let applies = |ir: &Body, root: terrace_ir::Op| match def.anchor {
         Anchor::Any | Anchor::Module => true,
@@ -257,13 +280,14 @@ fn run_pass(def: &PassDef, run: &Run, pass: &mut PassContext) -> Result<()> {
         Anchor::Module => run(pass),
         _ => pass.each_body(|pass| if applies(pass.ir, pass.ir.root()) { run(pass) } else { Ok(()) }),
     };
-    outcome.map_err(|error| error.at(loc))?;
-    pass.place_declarations();
-    if let Some(after_pass) = pass.options.after_pass {
-        after_pass(def, pass.ir, start.elapsed());
-    }
-    pass.verify()
-        .map_err(|error| error.note(terrace_ir::Loc::UNKNOWN, format!("pass '{}' left the IR like this", def.name)))
+    let outcome = outcome.map_err(|error| error.at(loc)).and_then(|()| {
+        pass.place_declarations();
+        let (time, blame) = (start.elapsed(), || format!("pass '{}' left the IR like this", def.name));
+        pass.verify().map(|()| time).map_err(|error| error.note(terrace_ir::Loc::UNKNOWN, blame()))
+    });
+    let event = outcome.as_ref().map_or(Event::Failed, |&time| Event::Ended(time));
+    observer.into_iter().for_each(|observer| observer(event, def, pass.ir));
+    outcome.map(drop)
 }
 
 impl fmt::Display for Pipeline {

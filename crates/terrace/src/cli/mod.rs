@@ -1,17 +1,24 @@
 //! The command line.
 
 mod compile;
+mod completions;
 mod describe;
+mod expected;
 mod files;
 mod opt;
+mod parts;
 mod passes;
+mod progress;
+mod reproducer;
 mod run;
+mod tools;
 mod translate;
+mod watch;
 
 use crate::Compiler;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
 use terrace_ir::{Context, Diagnostic};
 
@@ -24,6 +31,7 @@ enum Command {
     Run(run::Run),
     Compile(compile::Compile),
     Describe(describe::Describe),
+    Completions(completions::Completions),
 }
 
 /// A command's standard input, output and error.
@@ -31,6 +39,16 @@ pub struct Streams<'a> {
     pub input: &'a mut dyn Read,
     pub output: &'a mut dyn Write,
     pub errors: &'a mut dyn Write,
+    /// Whether a person reads the errors as they come, and so gets colours and progress.
+    pub is_terminal: bool,
+}
+
+impl Streams<'_> {
+    fn show(&mut self, cx: &Context, diagnostic: &Diagnostic) {
+        let has_colour = self.is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let text = if has_colour { diagnostic.render_in_colour(cx) } else { diagnostic.render(cx) };
+        _ = self.errors.write_all(text.as_bytes());
+    }
 }
 
 /// Why a command failed.
@@ -48,7 +66,7 @@ impl Failure {
             Self::Input(diagnostic) => (1, diagnostic),
             Self::Usage(diagnostic) => (2, diagnostic),
         };
-        _ = streams.errors.write_all(diagnostic.render(cx).as_bytes());
+        streams.show(cx, &diagnostic);
         status
     }
 }
@@ -59,17 +77,20 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-/// Runs the process's command line.
+/// Runs the process's command line. Under the name of one of upstream's tools, such as `mlir-opt`, it acts as that tool.
 pub fn main(compiler: &Compiler) -> ExitCode {
+    let (mut errors, mut words) = (std::io::stderr(), std::env::args_os());
+    let is_terminal = errors.is_terminal();
     let mut streams =
-        Streams { input: &mut std::io::stdin(), output: &mut std::io::stdout(), errors: &mut std::io::stderr() };
-    run(compiler, std::env::args_os().skip(1).collect(), &mut streams).into()
+        Streams { input: &mut std::io::stdin(), output: &mut std::io::stdout(), errors: &mut errors, is_terminal };
+    let program = words.next().unwrap_or_default();
+    run(compiler, tools::as_tool(&program, words.collect()), &mut streams).into()
 }
 
 /// Runs the command whose words, after the program's name, are `words`, and returns its exit status.
 pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> u8 {
     let cx = Context::new();
-    let words = match as_clap_spells_them(compiler, words) {
+    let words = match tools::as_clap_spells_them(compiler, words) {
         Ok(words) => words,
         Err(diagnostic) => return Failure::Usage(diagnostic).report(&cx, streams),
     };
@@ -89,25 +110,9 @@ pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> 
         Command::Translate(translate) => translate.run(compiler, &cx, streams),
         Command::Run(run) => run.run(compiler, &cx, streams),
         Command::Compile(compile) => compile.run(compiler, &cx, streams),
+        Command::Completions(completions) => completions.run(compiler, streams),
         Command::Describe(describe) => describe.run(compiler, streams),
     };
     _ = streams.errors.write_all(cx.take_notes().as_bytes());
     outcome.map_or_else(|failure| failure.report(&cx, streams), |()| 0)
-}
-
-/// Upstream's tools take a long flag after one dash as well as after two, and `opt` has a flag for each pass.
-fn as_clap_spells_them(compiler: &Compiler, mut words: Vec<OsString>) -> Result<Vec<OsString>, Diagnostic> {
-    let command = Command::command();
-    let flags = words.first().and_then(|name| command.find_subcommand(name)).map(|command| command.get_arguments());
-    let long_names: Vec<&str> = flags.into_iter().flatten().filter_map(clap::Arg::get_long).collect();
-    if words.first().is_some_and(|name| name == "opt") {
-        words = passes::gather_flags(compiler, words, &long_names)?;
-    }
-    let is_long = |word: &str| {
-        word.strip_prefix('-').and_then(|flag| flag.split('=').next()).is_some_and(|name| long_names.contains(&name))
-    };
-    Ok(words
-        .into_iter()
-        .map(|word| word.to_str().filter(|word| is_long(word)).map_or(word.clone(), |word| format!("-{word}").into()))
-        .collect())
 }

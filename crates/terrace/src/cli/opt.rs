@@ -1,27 +1,19 @@
 //! `terrace opt`.
 
+use super::parts::{Files, Part};
 use super::passes::PassFlags;
 use super::{Failure, Streams, describe, files};
 use crate::Compiler;
-use crate::compiler::text_of;
-use std::path::PathBuf;
-use terrace_ir::text::{ParseOptions, PrintOptions};
-use terrace_ir::{Body, Context, Result, bytecode};
-use terrace_rewrite::Pipeline;
+use terrace_ir::text::{ParseOptions, PrintOptions, print};
+use terrace_ir::{Body, Context, Result, bytecode, ensure};
 
 /// Reads a file, runs passes on it, and prints it, as mlir-opt does
 #[derive(clap::Args)]
 pub struct Opt {
-    #[arg(default_value = "-")]
-    file: PathBuf,
-    /// Where to write the result
-    #[arg(short, default_value = "-", value_name = "FILE")]
-    output: PathBuf,
-    /// Keep the ops, types and attributes of unknown dialects as they are written
-    #[arg(long)]
-    allow_unregistered_dialect: bool,
+    #[command(flatten)]
+    files: Files,
     /// Write bytecode rather than text
-    #[arg(long, conflicts_with = "split_input_file")]
+    #[arg(long)]
     emit_bytecode: bool,
     /// The version of the bytecode, for an older reader
     #[arg(long, value_name = "N", requires = "emit_bytecode")]
@@ -38,66 +30,65 @@ pub struct Opt {
     /// Leave out the data of constants that have more elements than this
     #[arg(long, value_name = "N")]
     mlir_elide_elementsattrs_if_larger: Option<usize>,
-    /// Treat the parts between lines of `// -----` as separate files
+    /// Check that the input reads back the same from its text and from its bytecode
     #[arg(long)]
-    split_input_file: bool,
+    verify_roundtrip: bool,
+    /// List the dialects, and do nothing else
+    #[arg(long)]
+    show_dialects: bool,
+    /// List the passes, and do nothing else
+    #[arg(long)]
+    list_passes: bool,
     #[command(flatten)]
     passes: PassFlags,
 }
 
-const SPLIT_MARKER: &str = "// -----";
-
 impl Opt {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
-        if self.passes.list_passes {
-            return Ok(files::write(&self.output, describe::passes(compiler).as_bytes(), streams)?);
+        if self.list_passes || self.show_dialects {
+            let names: Vec<&str> = compiler.registry().dialects().iter().map(|dialect| dialect.name).collect();
+            let list = if self.list_passes {
+                describe::passes(compiler)
+            } else {
+                format!("Available Dialects: {}\n", names.join(","))
+            };
+            return Ok(files::write(&self.files.output, list.as_bytes(), streams)?);
         }
-        let pipeline = self.passes.pipeline(compiler, streams)?;
-        let (name, file) = files::read(&self.file, streams)?;
-        let is_split = self.split_input_file && !bytecode::is_bytecode(&file);
-        let parts = if is_split {
-            text_of(&name, file)?.split(SPLIT_MARKER).map(|part| Vec::from(part).into()).collect()
-        } else {
-            vec![file]
-        };
-        let mut options = ParseOptions { allow_unregistered: self.allow_unregistered_dialect, first_line: 1 };
-        let (mut printed, mut failure) = (Vec::new(), None);
-        for part in parts {
-            let lines = if is_split { part.iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
-            match compiler.read(cx, &name, part, &options).and_then(|module| self.transform(module, &pipeline, streams))
-            {
-                Ok(text) => printed.push(text),
-                // Each part's error is shown, the last by the caller.
-                Err(error) => failure
-                    .replace(error)
-                    .into_iter()
-                    .for_each(|earlier| _ = streams.errors.write_all(earlier.render(cx).as_bytes())),
-            }
-            options.first_line += lines;
+        if self.emit_bytecode {
+            self.files.require_whole("--emit-bytecode")?;
         }
-        if let Some(failure) = failure {
-            return Err(failure.into());
-        }
-        let join = |mut all: Vec<u8>, next: Vec<u8>| {
-            all.extend([SPLIT_MARKER.as_bytes(), b"\n", &next].concat());
-            all
-        };
-        Ok(files::write(&self.output, &printed.into_iter().reduce(join).unwrap_or_default(), streams)?)
-    }
-
-    fn transform(&self, mut module: Body, pipeline: &Pipeline, streams: &mut Streams) -> Result<Vec<u8>> {
-        let options = PrintOptions {
+        let pipeline = self.passes.pipeline(compiler)?;
+        let style = PrintOptions {
             generic: self.mlir_print_op_generic,
             locations: self.mlir_print_debuginfo,
             local_scope: self.mlir_print_local_scope,
             elide_above: self.mlir_elide_elementsattrs_if_larger,
         };
-        self.passes.run(pipeline, &mut module, &options, streams)?;
-        if self.emit_bytecode {
+        self.files.each_part(cx, streams, |Part { name, contents, options }, streams| {
+            let mut module = compiler.read(cx, name, contents.clone(), &options)?;
+            if self.verify_roundtrip {
+                check_round_trip(compiler, &module, &options)?;
+            }
+            let pipeline = self.passes.completed(pipeline.clone(), compiler, &module, &contents)?;
+            self.passes.run(&pipeline, &mut module, &style, streams)?;
+            if !self.emit_bytecode {
+                return Ok((print(&module, &style) + "\n").into_bytes());
+            }
             let version = self.emit_bytecode_version.unwrap_or(bytecode::VERSION);
-            bytecode::write_with(&module, &bytecode::WriteOptions { version, ..Default::default() })
-        } else {
-            Ok((terrace_ir::text::print(&module, &options) + "\n").into_bytes())
-        }
+            Ok(bytecode::write_with(&module, &bytecode::WriteOptions { version, ..Default::default() })?)
+        })
     }
+}
+
+fn check_round_trip(compiler: &Compiler, module: &Body, options: &ParseOptions) -> Result<()> {
+    let generic = PrintOptions { generic: true, ..PrintOptions::default() };
+    for (form, written) in
+        [("text", print(module, &PrintOptions::default()).into_bytes()), ("bytecode", bytecode::write(module)?)]
+    {
+        let again = compiler
+            .read(module, "<round trip>", written, options)
+            .map_err(|error| error.about(&format!("the {form} does not read back:")))?;
+        ensure!(print(&again, &generic) == print(module, &generic), "the {form} does not read back the same");
+    }
+    Ok(())
 }

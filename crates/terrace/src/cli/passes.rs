@@ -1,14 +1,15 @@
-//! The flags that choose passes, and that say how to run and watch them.
+//! The flags that choose passes, and that say how to run them.
 
-use super::{Failure, Streams};
+use super::watch::WatchFlags;
+use super::{Failure, Streams, files, reproducer};
 use crate::Compiler;
+use crate::pipeline::Stage;
 use std::ffi::OsString;
-use std::fmt::Write;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
 use terrace_ir::text::PrintOptions;
 use terrace_ir::{Body, Result, error};
-use terrace_rewrite::{PassDef, Pipeline, RunOptions};
+use terrace_rewrite::{Pipeline, RunOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes (each is a flag too, as in --cse or --canonicalize=top-down=false)")]
@@ -19,9 +20,9 @@ pub struct PassFlags {
     /// What the flags that are named after passes turn into.
     #[arg(long, hide = true)]
     pass: Vec<String>,
-    /// List the passes, and do nothing else
-    #[arg(long)]
-    pub list_passes: bool,
+    /// After any other passes, run those of `terrace run` this far
+    #[arg(long, value_name = "STAGE")]
+    lower_to: Option<Stage>,
     /// Verify the IR after each pass
     #[arg(long, value_name = "BOOL", default_value = "true", default_missing_value = "true", num_args = 0..=1)]
     #[arg(require_equals = true, action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
@@ -32,35 +33,49 @@ pub struct PassFlags {
     /// Show the pipeline before running it
     #[arg(long)]
     dump_pass_pipeline: bool,
-    /// Show the IR after each pass
-    #[arg(long)]
-    mlir_print_ir_after_all: bool,
-    /// Show how long each pass took
-    #[arg(long)]
-    mlir_timing: bool,
-}
-
-/// What watching the passes has found.
-#[derive(Default)]
-struct Log {
-    dumps: String,
-    times: Vec<(&'static str, Duration)>,
+    /// If a pass fails, write the input with the pipeline to this file
+    #[arg(long, value_name = "FILE")]
+    mlir_pass_pipeline_crash_reproducer: Option<PathBuf>,
+    /// Write such a file whether or not a pass fails
+    #[arg(long, value_name = "FILE")]
+    mlir_generate_reproducer: Option<PathBuf>,
+    /// Run the pipeline that such a file holds
+    #[arg(long, conflicts_with_all = ["pass_pipeline", "pass"])]
+    run_reproducer: bool,
+    #[command(flatten)]
+    watch: WatchFlags,
 }
 
 impl PassFlags {
-    pub(super) fn pipeline(&self, compiler: &Compiler, streams: &mut Streams) -> Result<Pipeline, Failure> {
+    /// The passes that the command line names.
+    pub(super) fn pipeline(&self, compiler: &Compiler) -> Result<Pipeline, Failure> {
         if self.pass_pipeline.is_some() && !self.pass.is_empty() {
             let error = error!("--pass-pipeline cannot be combined with the flags of single passes");
             return Err(Failure::Usage(error.help("put those passes in the pipeline")));
         }
+        self.watch.check(compiler).map_err(Failure::Usage)?;
         let text = self.pass_pipeline.as_deref().unwrap_or_default();
         let mut pipeline = compiler.pipeline(text).map_err(Failure::Usage)?;
         for flag in &self.pass {
             let (name, options) = flag.split_once('=').unwrap_or((flag, ""));
             pipeline.push(name, options, compiler.plugins()).map_err(Failure::Usage)?;
         }
-        if self.dump_pass_pipeline {
-            _ = writeln!(streams.errors, "{pipeline}");
+        Ok(pipeline)
+    }
+
+    /// Adds the passes that depend on the input.
+    pub(super) fn completed(
+        &self,
+        mut pipeline: Pipeline,
+        compiler: &Compiler,
+        module: &Body,
+        file: &[u8],
+    ) -> Result<Pipeline> {
+        if self.run_reproducer {
+            pipeline = compiler.pipeline(&reproducer::pipeline_in(file)?)?;
+        }
+        if let Some(stage) = self.lower_to {
+            pipeline.append(compiler.pipeline_as_far_as(stage, module)?);
         }
         Ok(pipeline)
     }
@@ -69,33 +84,31 @@ impl PassFlags {
         &self,
         pipeline: &Pipeline,
         ir: &mut Body,
-        print: &PrintOptions,
+        style: &PrintOptions,
         streams: &mut Streams,
     ) -> Result<()> {
-        let log = Mutex::new(Log::default());
-        let after_pass = |pass: &PassDef, ir: &Body, time: Duration| {
-            let Ok(mut log) = log.lock() else { return };
-            if self.mlir_print_ir_after_all {
-                let text = terrace_ir::text::print(ir, print);
-                _ = writeln!(log.dumps, "// -----// IR Dump After {} //----- //\n{text}", pass.name);
-            }
-            match log.times.iter_mut().find(|entry| entry.0 == pass.name) {
-                Some(entry) => entry.1 += time,
-                None => log.times.push((pass.name, time)),
-            }
-        };
-        let options = RunOptions {
-            verify_each: self.verify_each,
-            parallel: !self.mlir_disable_threading && !self.mlir_print_ir_after_all,
-            after_pass: (self.mlir_print_ir_after_all || self.mlir_timing).then_some(&after_pass),
-        };
-        let outcome = pipeline.run_with(ir, options);
-        let log = log.into_inner().unwrap_or_default();
-        _ = streams.errors.write_all(log.dumps.as_bytes());
-        for (name, time) in log.times.iter().filter(|_| self.mlir_timing) {
-            _ = writeln!(streams.errors, "{:10.3} ms  {name}", time.as_secs_f64() * 1e3);
+        if self.dump_pass_pipeline {
+            _ = writeln!(streams.errors, "{pipeline}");
         }
-        outcome
+        let options =
+            RunOptions { verify_each: self.verify_each, parallel: !self.mlir_disable_threading, observer: None };
+        let (always, on_failure) = (&self.mlir_generate_reproducer, &self.mlir_pass_pipeline_crash_reproducer);
+        let text = always
+            .as_ref()
+            .or(on_failure.as_ref())
+            .map(|_| reproducer::text(ir, pipeline, options))
+            .unwrap_or_default();
+        always.iter().try_for_each(|path| files::write(path, text.as_bytes(), streams))?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.watch.run(pipeline, ir, options, style, streams)));
+        if let Some(path) = on_failure.as_ref().filter(|_| !matches!(outcome, Ok(Ok(())))) {
+            files::write(path, text.as_bytes(), streams)?;
+            _ = writeln!(
+                streams.errors,
+                "note: 'terrace opt --run-reproducer {}' fails in the same way",
+                path.display()
+            );
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 }
 
@@ -112,7 +125,7 @@ pub(super) fn gather_flags(compiler: &Compiler, words: Vec<OsString>, other_flag
         if name.len() <= 1 || other_flags.contains(&name) || ["help", "version"].contains(&name) {
             return Ok(word);
         }
-        terrace_rewrite::removed(name).map_or(Ok(()), Err)?;
+        terrace_rewrite::absent(name).map_or(Ok(()), Err)?;
         let error = error!("there is no flag or pass called '{name}'").help("--help and --list-passes list them");
         Err(error.suggest(name, passes().chain(other_flags.iter().copied())))
     };

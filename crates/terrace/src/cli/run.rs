@@ -86,7 +86,7 @@ impl Run {
         {
             _ = writeln!(streams.errors, "note: using Cranelift, whose code is slower than LLVM's; {cause}");
         }
-        let program = compiler.compile(module, &options)?;
+        let program = super::progress::while_compiling(streams, &name, || compiler.compile(module, &options))?;
         let compiling = reading + started.elapsed();
 
         let runtime = Runtime::new(options.threads);

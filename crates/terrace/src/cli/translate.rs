@@ -1,11 +1,10 @@
 //! `terrace translate`.
 
-use super::{Failure, Streams, files};
+use super::parts::{Files, Part};
+use super::{Failure, Streams};
 use crate::Compiler;
-use std::path::PathBuf;
 use terrace_ir::builtin::Module;
-use terrace_ir::text::ParseOptions;
-use terrace_ir::{Builder, Context, Loc, Point};
+use terrace_ir::{Builder, Context, Loc, Point, Result};
 use terrace_llvm::ExportOptions;
 use terrace_spirv::binary as spirv;
 use terrace_stablehlo::vhlo;
@@ -13,14 +12,8 @@ use terrace_stablehlo::vhlo;
 /// Turns a file into another format, as mlir-translate does
 #[derive(clap::Args)]
 pub struct Translate {
-    #[arg(default_value = "-")]
-    file: PathBuf,
-    /// Where to write the result
-    #[arg(short, default_value = "-", value_name = "FILE")]
-    output: PathBuf,
-    /// Keep the types and attributes of unknown dialects as they are written
-    #[arg(long)]
-    allow_unregistered_dialect: bool,
+    #[command(flatten)]
+    files: Files,
     /// Print a spirv.module without a builtin.module around it
     #[arg(long)]
     no_implicit_module: bool,
@@ -56,46 +49,39 @@ struct Translation {
 
 impl Translate {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
-        let (name, file) = files::read(&self.file, streams)?;
+        if self.translation.serialize || self.translation.serialize_spirv {
+            self.files.require_whole("a binary translation")?;
+        }
+        self.files.each_part(cx, streams, |part, _| Ok(self.translate(compiler, cx, part)?))
+    }
+
+    fn translate(&self, compiler: &Compiler, cx: &Context, Part { name, contents, options }: Part) -> Result<Vec<u8>> {
         if self.translation.deserialize_spirv {
-            return self.write_spirv_as_text(cx, &name, &file, streams);
+            return self.spirv_as_text(cx, name, &contents);
         }
-        let options = ParseOptions { allow_unregistered: self.allow_unregistered_dialect, ..ParseOptions::default() };
         if self.translation.deserialize {
-            let module = vhlo::deserialize(cx, compiler.registry(), &name, file, &options)?;
-            let text = terrace_ir::text::print(&module, &Default::default()) + "\n";
-            return Ok(files::write(&self.output, text.as_bytes(), streams)?);
+            let module = vhlo::deserialize(cx, compiler.registry(), name, contents, &options)?;
+            return Ok((terrace_ir::text::print(&module, &Default::default()) + "\n").into_bytes());
         }
-        let mut module = compiler.read(cx, &name, file, &options)?;
+        let mut module = compiler.read(cx, name, contents, &options)?;
         if let Some(target) = &self.target {
-            return Ok(files::write(&self.output, &vhlo::serialize(module, target.parse()?)?, streams)?);
+            return vhlo::serialize(module, target.parse()?);
         }
         if self.translation.serialize_spirv || self.translation.test_spirv_roundtrip {
             let binary = spirv::serialize(spirv::only_module(&module)?)?;
-            return match self.translation.serialize_spirv {
-                true => Ok(files::write(&self.output, &binary, streams)?),
-                false => self.write_spirv_as_text(cx, &name, &binary, streams),
-            };
+            return if self.translation.serialize_spirv { Ok(binary) } else { self.spirv_as_text(cx, name, &binary) };
         }
         terrace_llvm::convert::gpu::embed_binaries(&mut module)?;
-        let exported = terrace_llvm::export(&module, &ExportOptions::default())?;
-        Ok(files::write(&self.output, exported.text.as_bytes(), streams)?)
+        Ok(terrace_llvm::export(&module, &ExportOptions::default())?.text.into_bytes())
     }
 
-    fn write_spirv_as_text(
-        &self,
-        cx: &Context,
-        name: &str,
-        binary: &[u8],
-        streams: &mut Streams,
-    ) -> Result<(), Failure> {
+    fn spirv_as_text(&self, cx: &Context, name: &str, binary: &[u8]) -> Result<Vec<u8>> {
         let mut module = spirv::deserialize(cx, name, binary)?;
         if !self.no_implicit_module {
             let inner = std::mem::replace(&mut module, Module::empty(cx, Loc::UNKNOWN));
             let end = Point::End(Module::block(&module));
             Builder::new(cx, &mut module, end, Loc::UNKNOWN).insert_body(inner);
         }
-        let text = terrace_ir::text::print(&module, &Default::default());
-        Ok(files::write(&self.output, text.as_bytes(), streams)?)
+        Ok(terrace_ir::text::print(&module, &Default::default()).into_bytes())
     }
 }

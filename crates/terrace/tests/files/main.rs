@@ -1,9 +1,10 @@
-//! Runs every `.mlir` file under a crate's `tests` folder, and those in `examples`, in this one process, along with
+//! Runs every `.mlir` file under a crate's `tests` folder, and those in `examples` that need no `lit`, in this one process, along with
 //! the tests of compiled code that a file cannot hold.
 
 mod artifacts;
 mod calls;
 mod kernels;
+mod reference;
 
 use libtest_mimic::{Arguments, Trial};
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ fn root() -> PathBuf {
 
 fn command(words: &[String], mut input: &[u8]) -> Outcome {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let mut streams = Streams { input: &mut input, output: &mut stdout, errors: &mut stderr };
+    let mut streams = Streams { input: &mut input, output: &mut stdout, errors: &mut stderr, is_terminal: false };
     let words = words.iter().map(Into::into).collect();
     let (status, printed) =
         terrace_runtime::capture_output(|| terrace::cli::run(&Compiler::new(), words, &mut streams));
@@ -42,13 +43,17 @@ fn every_op_round_trips(files: &[PathBuf]) -> Result<(), String> {
 }
 
 fn main() {
-    let files: Vec<PathBuf> =
-        ["crates", "examples"].iter().flat_map(|folder| terrace_filecheck::discover(root().join(folder))).collect();
+    let files: Vec<PathBuf> = ["crates", "examples"]
+        .iter()
+        .flat_map(|folder| terrace_filecheck::discover(root().join(folder)))
+        .filter(|path| !path.starts_with(root().join("examples/lit")))
+        .collect();
     let file_trial = |path: &PathBuf| {
         let (name, path) = (path.strip_prefix(root()).unwrap().display().to_string(), path.clone());
         Trial::test(name, move || Ok(terrace_filecheck::run_file(&path, &command)?))
     };
     let mut trials: Vec<Trial> = files.iter().map(file_trial).collect();
+    trials.push(reference::trial(root().join("docs/reference")));
     trials.push(artifacts::trial(&files));
     trials.push(Trial::test("every_op_round_trips", move || Ok(every_op_round_trips(&files)?)));
     trials.extend(kernels::trials().into_iter().chain(calls::trials()));

@@ -1,4 +1,4 @@
-// RUN: terrace run %s --profile --input 64x64xf32=1 2>&1 | FileCheck %s
+// RUN: terrace run %s --profile --input 64x64xf32=1 --output @%t.npy 2>&1 | FileCheck %s
 
 // CHECK: ms share calls GFLOP/s GB/s source ops and lines
 // CHECK-DAG: dot_general:[[@LINE+3]] negate:[[@LINE+4]]
