@@ -24,7 +24,7 @@ def noise(rng: Rng, *shape: int) -> np.ndarray:
 
 def weights(rng: Rng, *shape: int) -> np.ndarray:
     """Scaled for a sum over all dimensions but the last."""
-    return noise(rng, *shape) / np.float32(np.sqrt(np.prod(shape[:-1])))
+    return np.asarray(noise(rng, *shape) / np.float32(np.sqrt(np.prod(shape[:-1]))))
 
 
 def rms_norm(x: Any) -> Any:

@@ -4,7 +4,7 @@ use std::{mem, ptr};
 
 use bytes::Bytes;
 use terrace_runtime::gpu::Gpu;
-use terrace_runtime::{ALIGNMENT, Array, ElementType, Entry, Failure, Runtime, Signature};
+use terrace_runtime::{ALIGNMENT, Array, ElementType, Entry, Failure, Input, Runtime, Signature};
 
 use crate::llvm;
 use crate::{Error, Host, host};
@@ -85,7 +85,7 @@ impl Executable {
         entry: &str,
         signature: &Signature,
         runtime: &Runtime,
-        inputs: &[Array],
+        inputs: &[Input],
     ) -> Result<Vec<Array>, Failure> {
         // SAFETY: the code lives as long as `self`, and whoever generated it vouches for its type.
         unsafe { runtime.call_on(self.gpu.as_ref(), self.entry(entry)?, signature, inputs) }
@@ -97,7 +97,7 @@ impl Executable {
         entry: &str,
         signature: &Signature,
         runtime: &Runtime,
-        inputs: &[Array],
+        inputs: &[Input],
         calls: u32,
     ) -> Result<Vec<Duration>, Failure> {
         // SAFETY: as for a call.

@@ -15,34 +15,57 @@ pub struct Host {
     pub l2_bytes: usize,
 }
 
-/// A processor that code may be narrowed to: the names that LLVM has for it, and its vector unit.
-struct Cpu {
-    names: &'static [&'static str],
+/// A processor that code may be made for: the names that LLVM has for it, and its vector unit.
+pub(crate) struct Cpu {
+    pub names: &'static [&'static str],
     vector_bits: u32,
     vector_registers: u32,
     has_fma: bool,
+    has_vnni: bool,
 }
+
+const fn x86(names: &'static [&'static str], vector_bits: u32, has_vnni: bool) -> Cpu {
+    let vector_registers = if vector_bits == 512 { 32 } else { 16 };
+    Cpu { names, vector_bits, vector_registers, has_fma: vector_bits > 128, has_vnni }
+}
+
+/// From the baseline up. Each of the first four runs on the next.
+pub(crate) static X86_CPUS: &[Cpu] = &[
+    x86(&["x86-64"], 128, false),
+    x86(&["x86-64-v2", "nehalem"], 128, false),
+    x86(&["x86-64-v3", "haswell", "skylake"], 256, false),
+    x86(&["x86-64-v4", "skylake-avx512"], 512, false),
+    x86(&["znver2", "znver3"], 256, false),
+    x86(&["alderlake"], 256, true),
+    x86(&["cascadelake", "icelake-server", "sapphirerapids", "znver4", "znver5"], 512, true),
+];
+
+pub(crate) static AARCH64_CPUS: &[Cpu] = &[Cpu {
+    names: &["generic", "cortex-a53", "cortex-a72", "cortex-a76", "neoverse-n1", "neoverse-v1", "neoverse-v2"],
+    vector_bits: 128,
+    vector_registers: 32,
+    has_fma: true,
+    has_vnni: false,
+}];
 
 /// The processors whose code this machine can run, from the narrowest to the widest.
 #[cfg(target_arch = "x86_64")]
-fn runnable_cpus() -> Vec<Cpu> {
+fn runnable_cpus() -> &'static [Cpu] {
     macro_rules! has {
         ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
     }
-    let level =
-        |names, vector_bits, vector_registers| Cpu { names, vector_bits, vector_registers, has_fma: vector_bits > 128 };
     let levels = [
-        (true, level(&["x86-64"], 128, 16)),
-        (has!("sse4.2", "popcnt"), level(&["x86-64-v2", "nehalem"], 128, 16)),
-        (has!("avx2", "fma", "bmi2", "f16c"), level(&["x86-64-v3", "haswell", "skylake"], 256, 16)),
-        (has!("avx512f", "avx512bw", "avx512dq", "avx512vl"), level(&["x86-64-v4", "skylake-avx512"], 512, 32)),
+        true,
+        has!("sse4.2", "popcnt"),
+        has!("avx2", "fma", "bmi2", "f16c"),
+        has!("avx512f", "avx512bw", "avx512dq", "avx512vl"),
     ];
-    levels.into_iter().map_while(|(runs, cpu)| runs.then_some(cpu)).collect()
+    &X86_CPUS[..levels.into_iter().take_while(|&runs| runs).count()]
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn runnable_cpus() -> Vec<Cpu> {
-    vec![Cpu { names: &["generic"], vector_bits: 128, vector_registers: 32, has_fma: true }]
+fn runnable_cpus() -> &'static [Cpu] {
+    &[Cpu { names: &["generic"], vector_bits: 128, vector_registers: 32, has_fma: true, has_vnni: false }]
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -83,10 +106,22 @@ impl Host {
         Self { vector_bits: 128, vector_registers, has_vnni: false, ..self }
     }
 
-    fn with(&Cpu { vector_bits, vector_registers, has_fma, .. }: &Cpu) -> Self {
-        let (l1d_bytes, l2_bytes) =
-            (data_cache_bytes("1").unwrap_or(32 << 10), data_cache_bytes("2").unwrap_or(512 << 10));
-        Self { vector_bits, vector_registers, has_fma, has_vnni: false, l1d_bytes, l2_bytes }
+    /// That processor, with caches of common sizes.
+    pub(crate) fn typical(&Cpu { vector_bits, vector_registers, has_fma, has_vnni, .. }: &Cpu) -> Self {
+        Self { vector_bits, vector_registers, has_fma, has_vnni, l1d_bytes: 32 << 10, l2_bytes: 512 << 10 }
+    }
+
+    /// That processor, with this machine's caches.
+    fn with(cpu: &Cpu) -> Self {
+        let typical = Self::typical(cpu);
+        let l1d_bytes = data_cache_bytes("1").unwrap_or(typical.l1d_bytes);
+        Self { l1d_bytes, l2_bytes: data_cache_bytes("2").unwrap_or(typical.l2_bytes), ..typical }
+    }
+
+    /// What any processor of the triple's architecture has. Vectors that it lacks are split by LLVM.
+    pub fn baseline(triple: &str) -> Self {
+        let is_arm = triple.starts_with("aarch64-") || triple.starts_with("arm64-");
+        Self::typical(if is_arm { &AARCH64_CPUS[0] } else { &X86_CPUS[0] })
     }
 }
 

@@ -3,6 +3,8 @@
 //! libLLVM 22 is opened at run time, once in a process, so building terrace needs none. The environment variable
 //! `TERRACE_LIBLLVM` names another library.
 //!
+//! [`emit`] turns LLVM IR into a file for a [`Machine`]. The rest needs the feature `jit`.
+//!
 //! [`compile`] turns LLVM IR into an [`Executable`], whose entries follow the calling convention of
 //! [`terrace_runtime`]. A name that the IR leaves undefined is looked up among the given constants, then in the
 //! runtime, then in libm and the process.
@@ -14,31 +16,43 @@
 //! The IR is trusted, as a shared library would be: it runs in this process.
 
 #![allow(unsafe_code)]
+#![cfg_attr(not(feature = "jit"), allow(dead_code))]
 
+#[cfg(feature = "jit")]
 mod binaries;
+#[cfg(feature = "jit")]
 mod cranelift;
+#[cfg(feature = "jit")]
 mod executable;
 mod host;
+#[cfg(feature = "jit")]
 mod imports;
 mod llvm;
+mod machine;
+#[cfg(feature = "jit")]
 mod mapping;
 
 use std::fmt;
 
-pub use binaries::PLUGIN;
-pub use cranelift::compile_with_cranelift;
-pub use executable::{Executable, Options, compile};
 pub use host::Host;
-pub use imports::{can_resolve, link_library};
-pub use mapping::map_file;
+pub use llvm::{FileKind, emit};
+pub use machine::Machine;
+#[cfg(feature = "jit")]
+pub use {
+    binaries::PLUGIN,
+    cranelift::compile_with_cranelift,
+    executable::{Executable, Options, compile},
+    imports::{can_resolve, link_library},
+    mapping::map_file,
+};
 
-/// Why there is no executable.
+/// Why there is no code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// libLLVM is missing or of the wrong version.
     Unavailable(String),
-    /// The processor is not known, or this machine cannot run its code.
+    /// The target or its processor is not known, or this machine cannot run its code.
     Cpu(String),
     /// The program uses symbols that nothing defines.
     Undefined(Vec<String>),

@@ -38,7 +38,7 @@ fn squares(options: Options) -> impl Fn(Array) -> Result<Vec<Array>, Failure> + 
     let executable = build(include_str!("squares.ll"), options, vec![]).unwrap();
     let (signature, runtime) =
         (Signature { arguments: vec![vector(I64)], results: vec![vector(I64)] }, Runtime::new(3));
-    move |input| executable.call("main", &signature, &runtime, &[input])
+    move |input| executable.call("main", &signature, &runtime, &[(&input).into()])
 }
 
 fn printed(declarations: &str, body: &str, options: Options) -> String {

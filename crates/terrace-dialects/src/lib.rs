@@ -9,6 +9,7 @@ pub mod cf;
 pub mod complex;
 pub mod dlti;
 pub mod func;
+#[cfg(feature = "gpu")]
 pub mod gpu;
 pub mod index;
 pub mod linalg;
@@ -35,6 +36,7 @@ pub static DIALECTS: &[&DialectDef] = &[
     &complex::DIALECT,
     &dlti::DIALECT,
     &func::DIALECT,
+    #[cfg(feature = "gpu")]
     &gpu::DIALECT,
     &index::DIALECT,
     &linalg::DIALECT,

@@ -6,6 +6,7 @@ pub mod convention;
 pub mod convert;
 pub mod dialect;
 mod export;
+#[cfg(feature = "gpu")]
 pub mod nvvm;
 
 pub use convert::{LlvmConverter, LlvmType, LowerToLlvm};
@@ -14,7 +15,11 @@ pub use export::{CONSTANT_ALIGNMENT, ElementData, ExportOptions, Exported, check
 use terrace_rewrite::Plugin;
 
 pub static PLUGIN: Plugin = Plugin {
-    dialects: &[&dialect::DIALECT, &nvvm::DIALECT],
+    dialects: &[
+        &dialect::DIALECT,
+        #[cfg(feature = "gpu")]
+        &nvvm::DIALECT,
+    ],
     passes: &[
         // One a line, in order.
         &convention::ADD_ENTRY,
@@ -30,11 +35,17 @@ pub static PLUGIN: Plugin = Plugin {
         &convert::CONVERT_VECTOR_TO_LLVM,
         &convert::FINALIZE_MEMREF_TO_LLVM,
         &convert::LLVM_REQUEST_C_WRAPPERS,
+        #[cfg(feature = "gpu")]
         &convert::gpu::CONVERT_GPU_TO_NVVM,
+        #[cfg(feature = "gpu")]
         &convert::gpu::CONVERT_GPU_TO_SIM,
+        #[cfg(feature = "gpu")]
         &convert::gpu::GPU_TO_LLVM,
+        #[cfg(feature = "gpu")]
         &convert::gpu::LINK_KERNELS,
+        #[cfg(feature = "gpu")]
         &nvvm::CONVERT_NVVM_TO_LLVM,
+        #[cfg(feature = "gpu")]
         &nvvm::NVVM_ATTACH_TARGET,
     ],
     lowering: &[],

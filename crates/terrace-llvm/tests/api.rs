@@ -4,7 +4,6 @@ use terrace::Compiler;
 use terrace::cli::Streams;
 use terrace_dialects::arith;
 use terrace_ir::prelude::*;
-use terrace_ir::text::ParseOptions;
 use terrace_llvm::{ExportOptions, LlvmConverter, LlvmType, LowerToLlvm, dialect as llvm, export};
 use terrace_rewrite::Plugin;
 
@@ -89,8 +88,8 @@ fn large_constants_stay_out_of_the_text() {
         llvm.mlir.global private constant @splat(dense<7> : tensor<5xi8>) : !llvm.array<5 x i8>
         llvm.mlir.global private constant @small(dense<[1, 2]> : tensor<2xi16>) : !llvm.array<2 x i16>
         llvm.mlir.global private @variable(dense<[1, 2, 3]> : tensor<3xi16>) : !llvm.array<3 x i16>";
-    let module = Compiler::new().parse(&Context::new(), "test", text.into(), &ParseOptions::default()).unwrap();
-    let exported = export(&module, &ExportOptions { external_above: Some(4) }).unwrap();
+    let module = Compiler::new().parse(text).unwrap().body().clone();
+    let exported = export(&module, &ExportOptions { external_above: Some(4), is_portable: false }).unwrap();
     let constants: Vec<_> = exported.constants.iter().map(|(name, data)| (name.as_str(), &data[..])).collect();
     assert_eq!(constants, [("large", &[1, 0, 2, 0, 3, 0][..]), ("splat", &[7; 5])]);
     assert!(exported.text.contains("@large = external constant [3 x i16]\n"));

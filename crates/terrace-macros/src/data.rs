@@ -15,7 +15,7 @@ pub enum Handle {
 
 impl Handle {
     fn path(self) -> TokenStream {
-        if self == Handle::Type { quote!(::terrace_ir::Type) } else { quote!(::terrace_ir::Attr) }
+        if self == Handle::Type { quote!(terrace_ir::Type) } else { quote!(terrace_ir::Attr) }
     }
 }
 
@@ -44,9 +44,9 @@ pub fn expand(data: &Data, handle: Handle) -> Result<TokenStream> {
         definition(head, handle, clauses, clauses.attrs.iter().map(AttrField::descriptor).collect(), syntax, hooks);
 
     let accessors = clauses.attrs.iter().enumerate().map(|(index, param)| {
-        let read = |kind: &syn::Type| quote!(::terrace_ir::dialect::AttrField::read::<#kind>(cx, self.handle.params(cx)[#index]));
+        let read = |kind: &syn::Type| quote!(terrace_ir::dialect::AttrField::read::<#kind>(cx, self.handle.params(cx)[#index]));
         let (method, (ty, body)) = (names::method(&param.name), view::attr_value(param, read));
-        quote!(#[inline] pub fn #method<'a>(self, cx: &'a ::terrace_ir::Context) -> #ty { #body })
+        quote!(#[inline] pub fn #method<'a>(self, cx: &'a terrace_ir::Context) -> #ty { #body })
     });
     let (parameters, values): (Vec<_>, Vec<_>) = (clauses.attrs.iter())
         .map(|param| {
@@ -62,23 +62,23 @@ pub fn expand(data: &Data, handle: Handle) -> Result<TokenStream> {
             quote! {
                 /// Accepts the type of this name.
                 #[allow(non_upper_case_globals, dead_code)]
-                pub const #view: ::terrace_ir::dialect::Constraint = ::terrace_ir::dialect::Constraint {
+                pub const #view: terrace_ir::dialect::Constraint = terrace_ir::dialect::Constraint {
                     summary: #summary,
                     accepts: |ty, cx| ty.is::<#view>(cx),
-                    dialect_type: Some(<#view as ::terrace_ir::dialect::TypeView>::def),
+                    dialect_type: Some(<#view as terrace_ir::dialect::TypeView>::def),
                 };
             },
         ),
         Handle::Attr => (
             quote!(AttrView),
             quote! {
-                impl ::terrace_ir::kind::Kind for #view {
+                impl terrace_ir::kind::Kind for #view {
                     type Value<'a> = Self;
                     const SUMMARY: &'static str = #summary;
-                    fn read(cx: &::terrace_ir::Context, attr: #path) -> Option<Self> { attr.cast(cx) }
-                    fn make(_: &::terrace_ir::Context, view: Self) -> #path { view.handle }
-                    fn parse(p: &mut ::terrace_ir::text::Parser) -> ::terrace_ir::Result<#path> { p.short_attr(&#descriptor) }
-                    fn print(p: &mut ::terrace_ir::text::Printer, attr: #path) { p.short_attr(attr) }
+                    fn read(cx: &terrace_ir::Context, attr: #path) -> Option<Self> { attr.cast(cx) }
+                    fn make(_: &terrace_ir::Context, view: Self) -> #path { view.handle }
+                    fn parse(p: &mut terrace_ir::text::Parser) -> terrace_ir::Result<#path> { p.short_attr(&#descriptor) }
+                    fn print(p: &mut terrace_ir::text::Printer, attr: #path) { p.short_attr(attr) }
                 }
             },
         ),
@@ -101,9 +101,9 @@ pub fn expand(data: &Data, handle: Handle) -> Result<TokenStream> {
             fn from(view: #view) -> Self { view.handle }
         }
 
-        impl ::terrace_ir::dialect::#view_trait for #view {
+        impl terrace_ir::dialect::#view_trait for #view {
             #[inline]
-            fn def() -> &'static ::terrace_ir::dialect::DataDef<#path> { &#descriptor }
+            fn def() -> &'static terrace_ir::dialect::DataDef<#path> { &#descriptor }
             #[inline]
             fn wrap(handle: #path) -> Self { Self { handle } }
         }
@@ -111,7 +111,7 @@ pub fn expand(data: &Data, handle: Handle) -> Result<TokenStream> {
         #[allow(dead_code, clippy::all)]
         impl #view {
             #[inline]
-            pub fn new(cx: &::terrace_ir::Context, #(#parameters),*) -> Self {
+            pub fn new(cx: &terrace_ir::Context, #(#parameters),*) -> Self {
                 Self { handle: #descriptor.instance(cx, &[#(#values),*]) }
             }
 
@@ -146,14 +146,14 @@ pub fn definition(
     let alias = clauses.text("alias").map(|stem| quote!(alias: Some(|_, _| Some(#stem.into())),));
     quote! {
         #[allow(non_upper_case_globals, clippy::all)]
-        static #descriptor: ::terrace_ir::dialect::DataDef<#path> = ::terrace_ir::dialect::DataDef {
+        static #descriptor: terrace_ir::dialect::DataDef<#path> = terrace_ir::dialect::DataDef {
             name: #mnemonic,
             doc: #doc,
             params: &[#(#params),*],
-            syntax: ::terrace_ir::dialect::DataSyntax::#syntax,
+            syntax: terrace_ir::dialect::DataSyntax::#syntax,
             #alias
             #hooks
-            ..::terrace_ir::dialect::DataDef::blank(&DIALECT)
+            ..terrace_ir::dialect::DataDef::blank(&DIALECT)
         };
     }
 }

@@ -24,23 +24,23 @@ pub fn expand(declared: &Enum) -> Result<TokenStream> {
     let summary = format!("one of: {}", keywords.iter().map(|keyword| keyword.as_str()).collect::<Vec<_>>().join(", "));
     let (rust_type, descriptor) =
         (if declared.is_flags { flags(declared) } else { enumeration(declared) }, head.descriptor());
-    let (attr, cx) = (quote!(::terrace_ir::Attr), quote!(::terrace_ir::Context));
+    let (attr, cx) = (quote!(terrace_ir::Attr), quote!(terrace_ir::Context));
     let (definition, read, make, parse, print) = if head.mnemonic.is_some() {
-        let param = quote!(::terrace_ir::dialect::AttrField {
+        let param = quote!(terrace_ir::dialect::AttrField {
             name: "value",
-            codec: &::terrace_ir::kind::Codec {
+            codec: &terrace_ir::kind::Codec {
                 summary: #summary,
                 accepts: |cx, attr| #view::CASES.read(cx, attr).is_some(),
                 parse: |p| #view::CASES.parse(p),
                 print: |p, attr| #view::CASES.print(p, attr),
             },
-            presence: ::terrace_ir::dialect::Presence::Required,
+            presence: terrace_ir::dialect::Presence::Required,
         });
         let syntax = data::syntax(clauses, [(&"value".to_string(), false)].into_iter(), "`<` $value `>`")?;
         (
             data::definition(head, Handle::Attr, clauses, vec![param], syntax, quote!()),
             quote!(match attr.data(cx) {
-                ::terrace_ir::AttrData::Dialect { def, params } if *def == &#descriptor => params[0]?.as_i64(cx),
+                terrace_ir::AttrData::Dialect { def, params } if *def == &#descriptor => params[0]?.as_i64(cx),
                 _ => None,
             }),
             quote!(#descriptor.instance(cx, &[Some(Self::CASES.make(cx, case.value()))])),
@@ -57,10 +57,10 @@ pub fn expand(declared: &Enum) -> Result<TokenStream> {
 
         #[allow(dead_code)]
         impl #view {
-            pub const CASES: ::terrace_ir::dialect::EnumDef = ::terrace_ir::dialect::EnumDef {
+            pub const CASES: terrace_ir::dialect::EnumDef = terrace_ir::dialect::EnumDef {
                 cases: &[#((#keywords, #values)),*],
                 separator: #separator,
-                storage: ::terrace_ir::Type::#storage,
+                storage: terrace_ir::Type::#storage,
             };
 
             pub fn from_keyword(keyword: &str) -> Option<Self> {
@@ -74,13 +74,13 @@ pub fn expand(declared: &Enum) -> Result<TokenStream> {
             }
         }
 
-        impl ::terrace_ir::kind::Kind for #view {
+        impl terrace_ir::kind::Kind for #view {
             type Value<'a> = Self;
             const SUMMARY: &'static str = #summary;
             fn read(cx: &#cx, attr: #attr) -> Option<Self> { Self::from_value(#read?) }
             fn make(cx: &#cx, case: Self) -> #attr { #make }
-            fn parse(p: &mut ::terrace_ir::text::Parser) -> ::terrace_ir::Result<#attr> { #parse }
-            fn print(p: &mut ::terrace_ir::text::Printer, attr: #attr) { #print }
+            fn parse(p: &mut terrace_ir::text::Parser) -> terrace_ir::Result<#attr> { #parse }
+            fn print(p: &mut terrace_ir::text::Printer, attr: #attr) { #print }
         }
     })
 }

@@ -25,7 +25,7 @@ impl ToTokens for Field {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let sort = format_ident!("{}", ["Operand", "Result", "Attr", "Region", "Successor"][self.sort as usize]);
         let index = self.index;
-        tokens.extend(quote!(::terrace_ir::dialect::Field::#sort(#index)));
+        tokens.extend(quote!(terrace_ir::dialect::Field::#sort(#index)));
     }
 }
 
@@ -50,7 +50,7 @@ pub fn compile(format: &LitStr, fields: &[Field], is_op: bool) -> Result<Compile
         rest => Err(format!("cannot read '{rest}'")),
     });
     let elements = elements.map_err(|message| Error::new(format.span(), format!("in this format: {message}")))?;
-    Ok(Compiled { elements: quote!(&[#(::terrace_ir::dialect::Element::#elements),*]), spelled: compiler.spelled })
+    Ok(Compiled { elements: quote!(&[#(terrace_ir::dialect::Element::#elements),*]), spelled: compiler.spelled })
 }
 
 type Parsed<T> = std::result::Result<T, String>;
@@ -187,7 +187,7 @@ impl<'a> Compiler<'a> {
             mentioned.extend(clause.mentioned);
         }
         self.expect(")")?;
-        out.push(quote!(AnyOrder(&[#(::terrace_ir::dialect::Element::#clauses),*])));
+        out.push(quote!(AnyOrder(&[#(terrace_ir::dialect::Element::#clauses),*])));
         Ok(mentioned)
     }
 
@@ -257,7 +257,7 @@ impl<'a> Compiler<'a> {
 fn optional_element(anchors: &[Field], then: &[TokenStream], otherwise: &[TokenStream]) -> TokenStream {
     quote!(Optional {
         anchors: &[#(#anchors),*],
-        then: &[#(::terrace_ir::dialect::Element::#then),*],
-        otherwise: &[#(::terrace_ir::dialect::Element::#otherwise),*],
+        then: &[#(terrace_ir::dialect::Element::#then),*],
+        otherwise: &[#(terrace_ir::dialect::Element::#otherwise),*],
     })
 }

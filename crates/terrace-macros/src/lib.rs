@@ -46,7 +46,7 @@ fn expand(dialect: &Dialect) -> syn::Result<TokenStream> {
         quote!(&[#(&#descriptors),*])
     });
     out.extend(quote! {
-        pub(crate) static PART: ::terrace_ir::dialect::Part = ::terrace_ir::dialect::Part { ops: #ops, types: #types, attrs: #attrs };
+        pub(crate) static PART: terrace_ir::dialect::Part = terrace_ir::dialect::Part { ops: #ops, types: #types, attrs: #attrs };
     });
     if let Some((doc, clauses)) = &dialect.declaration {
         let (name, parts) = (&dialect.name, clauses.list("parts"));
@@ -55,13 +55,13 @@ fn expand(dialect: &Dialect) -> syn::Result<TokenStream> {
         out.extend(quote! {
             #[doc = #doc]
             #[allow(clippy::needless_update)]
-            pub static DIALECT: ::terrace_ir::dialect::DialectDef = ::terrace_ir::dialect::DialectDef {
+            pub static DIALECT: terrace_ir::dialect::DialectDef = terrace_ir::dialect::DialectDef {
                 name: #name,
                 doc: #doc,
                 parts: &[&PART, #(&#parts::PART),*],
                 #materialize
                 extensions: &[#(#extensions),*],
-                ..::terrace_ir::dialect::DialectDef::BLANK
+                ..terrace_ir::dialect::DialectDef::BLANK
             };
         });
         if !extensions.is_empty() {

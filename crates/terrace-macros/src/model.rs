@@ -92,17 +92,17 @@ impl AttrField {
     pub fn descriptor(&self) -> TokenStream {
         let Self { name, kind, .. } = self;
         let make =
-            self.default.as_ref().map(|value| quote!((|cx| <#kind as ::terrace_ir::kind::Kind>::make(cx, #value))));
+            self.default.as_ref().map(|value| quote!((|cx| <#kind as terrace_ir::kind::Kind>::make(cx, #value))));
         let presence = match (self.optional || self.is_unit(), make) {
             (false, None) => quote!(Required),
             (true, None) => quote!(Optional),
             (false, Some(make)) => quote!(Default #make),
             (true, Some(make)) => quote!(OptionalDefault #make),
         };
-        quote!(::terrace_ir::dialect::AttrField {
+        quote!(terrace_ir::dialect::AttrField {
             name: #name,
-            codec: &::terrace_ir::kind::Codec::of::<#kind>(),
-            presence: ::terrace_ir::dialect::Presence::#presence,
+            codec: &terrace_ir::kind::Codec::of::<#kind>(),
+            presence: terrace_ir::dialect::Presence::#presence,
         })
     }
 }
@@ -161,7 +161,7 @@ impl Clauses {
         let implementations = self
             .list("implements")
             .into_iter()
-            .map(|interface| quote!(&::terrace_ir::dialect::Implementation::<#handle, dyn #interface> { 0: #view }));
+            .map(|interface| quote!(&terrace_ir::dialect::Implementation::<#handle, dyn #interface> { 0: #view }));
         implementations.chain(self.extensions.iter().map(|entry| quote!(&#entry))).collect()
     }
 

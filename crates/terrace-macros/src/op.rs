@@ -50,16 +50,16 @@ pub fn expand(dialect: &str, op: &Op) -> Result<TokenStream> {
     Ok(quote! {
         #view_items
 
-        impl ::terrace_ir::dialect::OpView for #view {
+        impl terrace_ir::dialect::OpView for #view {
             #[inline]
-            fn def() -> &'static ::terrace_ir::dialect::OpDef { &#descriptor }
+            fn def() -> &'static terrace_ir::dialect::OpDef { &#descriptor }
             #[inline]
-            fn wrap(op: ::terrace_ir::Op) -> Self { Self(op) }
+            fn wrap(op: terrace_ir::Op) -> Self { Self(op) }
         }
 
         #[allow(non_upper_case_globals, clippy::all)]
-        static #descriptor: ::terrace_ir::dialect::OpDef = {
-            use ::terrace_ir::dialect as d;
+        static #descriptor: terrace_ir::dialect::OpDef = {
+            use terrace_ir::dialect as d;
             d::OpDef {
                 name: #name,
                 dialect: &DIALECT,
@@ -95,7 +95,7 @@ fn add_segments(op: &Op, groups: &[Group], name: &str, attrs: &mut Vec<AttrField
     if needed {
         attrs.push(AttrField {
             name: name.into(),
-            kind: syn::parse_quote!(::terrace_ir::kind::I32Array),
+            kind: syn::parse_quote!(terrace_ir::kind::I32Array),
             optional: false,
             default: None,
         });
@@ -142,7 +142,7 @@ impl Op {
                 quote!(Derived(#variable, #rule, #function))
             }
             (None, Some(variable), _) => quote!(Variable(#variable)),
-            (None, None, Some(constant)) => quote!(Exactly(|_| ::terrace_ir::Type::#constant)),
+            (None, None, Some(constant)) => quote!(Exactly(|_| terrace_ir::Type::#constant)),
             (None, None, None) => quote!(Satisfies(&#rule)),
         };
         let arity = format_ident!("{}", ["One", "Optional", "Variadic"][group.arity as usize]);
@@ -196,7 +196,7 @@ impl Op {
             Some(hook) => Some(quote!(names: d::Names::Computed(#hook),)),
             None => (!fixed_names.is_empty()).then(|| quote!(names: d::Names::Fixed(&[#(#fixed_names),*]),)),
         });
-        let mut extensions = clauses.extensions(quote!(::terrace_ir::Op), quote!(|op| Box::new(#view(op))));
+        let mut extensions = clauses.extensions(quote!(terrace_ir::Op), quote!(|op| Box::new(#view(op))));
         let patterns = clauses.list("canonicalize");
         if !patterns.is_empty() {
             extensions.push(quote!(&::terrace_rewrite::Canonicalize {

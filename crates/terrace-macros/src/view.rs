@@ -18,24 +18,24 @@ pub fn expand(op: &Op, fields: &[Field]) -> TokenStream {
             #[doc = #doc]
             #[inline]
             #[allow(dead_code, clippy::all)]
-            pub fn #name(builder: &mut ::terrace_ir::Builder, #(#parameters),*) -> ::terrace_ir::Value {
+            pub fn #name(builder: &mut terrace_ir::Builder, #(#parameters),*) -> terrace_ir::Value {
                 let op = #view::build(builder, #(#arguments),*);
-                ::terrace_ir::Op::result(op.0, builder, 0)
+                terrace_ir::Op::result(op.0, builder, 0)
             }
         }
     });
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        pub struct #view(::terrace_ir::Op);
+        pub struct #view(terrace_ir::Op);
 
         impl ::core::ops::Deref for #view {
-            type Target = ::terrace_ir::Op;
+            type Target = terrace_ir::Op;
             #[inline]
-            fn deref(&self) -> &::terrace_ir::Op { &self.0 }
+            fn deref(&self) -> &terrace_ir::Op { &self.0 }
         }
 
-        impl From<#view> for ::terrace_ir::Op {
+        impl From<#view> for terrace_ir::Op {
             #[inline]
             fn from(view: #view) -> Self { view.0 }
         }
@@ -46,7 +46,7 @@ pub fn expand(op: &Op, fields: &[Field]) -> TokenStream {
 
             /// Makes the op. Its regions are empty, and its other attributes have their defaults.
             #[inline]
-            pub fn build(builder: &mut ::terrace_ir::Builder, #(#parameters),*) -> Self {
+            pub fn build(builder: &mut terrace_ir::Builder, #(#parameters),*) -> Self {
                 #body
             }
         }
@@ -62,30 +62,30 @@ fn accessor(op: &Op, field: &Field) -> TokenStream {
         Sort::Result => values(&op.results, field, quote!(result)),
         Sort::Attr => attr_value(&op.clauses.attrs[index], |kind| quote!(self.0.value_of::<#kind>(ir, #field))),
         Sort::Region if op.clauses.regions[index].variadic => {
-            (quote!(Vec<::terrace_ir::Region>), quote!(self.0.regions(ir)[#index..].to_vec()))
+            (quote!(Vec<terrace_ir::Region>), quote!(self.0.regions(ir)[#index..].to_vec()))
         }
-        Sort::Region => (quote!(::terrace_ir::Region), quote!(self.0.region(ir, #index))),
+        Sort::Region => (quote!(terrace_ir::Region), quote!(self.0.region(ir, #index))),
         Sort::Successor if op.clauses.successors[index].variadic => {
-            (quote!(Vec<::terrace_ir::Block>), quote!(self.0.successors(ir)[#index..].to_vec()))
+            (quote!(Vec<terrace_ir::Block>), quote!(self.0.successors(ir)[#index..].to_vec()))
         }
-        Sort::Successor => (quote!(::terrace_ir::Block), quote!(self.0.successors(ir)[#index])),
+        Sort::Successor => (quote!(terrace_ir::Block), quote!(self.0.successors(ir)[#index])),
     };
     let setter = (field.sort == Sort::Attr).then(|| {
         let (setter, attr) = (format_ident!("set_{}", method.unraw()), &op.clauses.attrs[index]);
         let (ty, make) = attr_input(attr, &format_ident!("value"), quote!(ir), false);
         quote! {
             #[inline]
-            pub fn #setter(self, ir: &mut ::terrace_ir::Body, value: #ty) {
+            pub fn #setter(self, ir: &mut terrace_ir::Body, value: #ty) {
                 let attr = #make;
                 self.0.set(ir, #field, attr);
             }
         }
     });
     quote! {
-        pub const #constant: ::terrace_ir::dialect::Field = #field;
+        pub const #constant: terrace_ir::dialect::Field = #field;
 
         #[inline]
-        pub fn #method<'a>(self, ir: &'a ::terrace_ir::Body) -> #ty { #body }
+        pub fn #method<'a>(self, ir: &'a terrace_ir::Body) -> #ty { #body }
 
         #setter
     }
@@ -93,21 +93,21 @@ fn accessor(op: &Op, field: &Field) -> TokenStream {
 
 /// The type and the body of the method for a group of operands or results.
 fn values(groups: &[Group], field: &Field, nth: TokenStream) -> (TokenStream, TokenStream) {
-    let (index, value) = (field.index as usize, quote!(::terrace_ir::Value));
+    let (index, value) = (field.index as usize, quote!(terrace_ir::Value));
     match groups[index].arity {
         Arity::One if groups[..index].iter().all(|group| group.arity == Arity::One) => {
             (value, quote!(self.0.#nth(ir, #index)))
         }
         Arity::One => (value, quote!(self.0.#nth(ir, self.0.group_range(ir, #field).start))),
         Arity::Optional => (quote!(Option<#value>), quote!(self.0.group(ir, #field).first().copied())),
-        Arity::Variadic => (quote!(::terrace_ir::Values), quote!(self.0.group(ir, #field))),
+        Arity::Variadic => (quote!(terrace_ir::Values), quote!(self.0.group(ir, #field))),
     }
 }
 
 /// The type and the body of the method for an attribute or a parameter, given how to read it as an `Option`.
 pub fn attr_value(attr: &AttrField, read: impl Fn(&syn::Type) -> TokenStream) -> (TokenStream, TokenStream) {
     let (kind, read) = (&attr.kind, read(&attr.kind));
-    let ty = quote!(<#kind as ::terrace_ir::kind::Kind>::Value<'a>);
+    let ty = quote!(<#kind as terrace_ir::kind::Kind>::Value<'a>);
     match attr {
         _ if attr.is_unit() => (quote!(bool), quote!(#read.is_some())),
         AttrField { optional: true, default: None, .. } => (quote!(Option<#ty>), read),
@@ -124,9 +124,9 @@ pub fn attr_input(
 ) -> (TokenStream, TokenStream) {
     let kind = &attr.kind;
     let (ty, make) =
-        (quote!(<#kind as ::terrace_ir::kind::Kind>::Value<'_>), quote!(<#kind as ::terrace_ir::kind::Kind>::make));
+        (quote!(<#kind as terrace_ir::kind::Kind>::Value<'_>), quote!(<#kind as terrace_ir::kind::Kind>::make));
     match attr {
-        _ if attr.is_unit() => (quote!(bool), quote!(#name.then_some(::terrace_ir::Attr::UNIT))),
+        _ if attr.is_unit() => (quote!(bool), quote!(#name.then_some(terrace_ir::Attr::UNIT))),
         _ if may_be_absent => (quote!(Option<#ty>), quote!(#name.map(|value| #make(#cx, value)))),
         _ => (ty, quote!(Some(#make(#cx, #name)))),
     }
@@ -164,10 +164,10 @@ fn build(op: &Op, fields: &[Field]) -> Build {
     let inferred = !op.results.is_empty()
         && (op.clauses.hook("infer").is_some() || op.results.iter().all(|group| is_implied(op, group)));
     if !inferred {
-        let groups = take_groups(&op.results, quote!(::terrace_ir::Type));
+        let groups = take_groups(&op.results, quote!(terrace_ir::Type));
         steps.push(quote!(op_state.set_result_groups(builder.cx, #groups);));
     }
-    let groups = take_groups(&op.operands, quote!(::terrace_ir::Value));
+    let groups = take_groups(&op.operands, quote!(terrace_ir::Value));
     steps.push(quote!(op_state.set_operand_groups(builder.cx, #groups);));
     for (field, attr) in fields
         .iter()
@@ -182,7 +182,7 @@ fn build(op: &Op, fields: &[Field]) -> Build {
     for successor in &op.clauses.successors {
         let name = take(
             &successor.name,
-            if successor.variadic { quote!(&[::terrace_ir::Block]) } else { quote!(::terrace_ir::Block) },
+            if successor.variadic { quote!(&[terrace_ir::Block]) } else { quote!(terrace_ir::Block) },
         );
         steps.push(if successor.variadic {
             quote!(op_state.successors.extend_from_slice(#name);)
@@ -192,7 +192,7 @@ fn build(op: &Op, fields: &[Field]) -> Build {
     }
     let (descriptor, create) = (op.head.descriptor(), if inferred { quote!(create_inferred) } else { quote!(create) });
     let body = quote! {
-        let mut op_state = ::terrace_ir::OpState::new(&#descriptor, builder.loc);
+        let mut op_state = terrace_ir::OpState::new(&#descriptor, builder.loc);
         #(#steps)*
         Self(builder.#create(op_state))
     };

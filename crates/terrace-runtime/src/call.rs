@@ -11,7 +11,7 @@ use crate::gpu::{Gpu, GpuCall};
 use crate::laps::{Lap, Stopwatch};
 use crate::memref::{self, Unranked, View};
 use crate::pool::Pool;
-use crate::{Array, ArrayError, CallContext, ElementType, Signature, ValueType, output};
+use crate::{Array, ArrayError, CallContext, ElementType, Input, Signature, ValueType, output};
 
 /// Compiled code that follows the [calling convention](crate).
 pub type Entry =
@@ -50,20 +50,38 @@ impl std::error::Error for Failure {}
 struct Placed<'a> {
     gpu: Option<&'a Gpu>,
     signature: &'a Signature,
-    inputs: &'a [Array],
+    inputs: &'a [Input<'a>],
+    /// For each input that the entry cannot take where it lies.
+    copies: Vec<Option<Array>>,
     addresses: Vec<*const u8>,
     _memory: Option<GpuCall<'a>>,
 }
 
 impl<'a> Placed<'a> {
-    fn new(gpu: Option<&'a Gpu>, signature: &'a Signature, inputs: &'a [Array]) -> Result<Self, Failure> {
+    fn new(gpu: Option<&'a Gpu>, signature: &'a Signature, inputs: &'a [Input]) -> Result<Self, Failure> {
         signature.check(inputs)?;
+        let (mut copies, mut places) = (Vec::new(), Vec::new());
+        for (index, (input, ty)) in inputs.iter().zip(&signature.arguments).enumerate() {
+            let in_place = input.in_place(matches!(ty, ValueType::MemRef(..)));
+            let copy = in_place.is_none().then(|| input.to_array()).transpose();
+            let mut copy =
+                copy.map_err(|cause| Failure::Input { index, problem: format!("cannot be copied: {cause}") })?;
+            places.extend(in_place.or(copy.as_mut().map(|copy| &raw mut *copy.bytes_mut())));
+            copies.push(copy);
+        }
         let memory = gpu.map(GpuCall::new);
         let addresses = match &memory {
-            Some(memory) => memory.upload(inputs).map_err(Failure::Program)?,
-            None => inputs.iter().map(|input| input.bytes().as_ptr()).collect(),
+            Some(memory) => memory.upload(&places).map_err(Failure::Program)?,
+            None => places.iter().map(|place| place.cast_const().cast()).collect(),
         };
-        Ok(Self { gpu, signature, inputs, addresses, _memory: memory })
+        Ok(Self { gpu, signature, inputs, copies, addresses, _memory: memory })
+    }
+
+    /// Gives the inputs what the entry has written to their copies.
+    fn write_back(&self) {
+        for ((input, copy), ty) in self.inputs.iter().zip(&self.copies).zip(&self.signature.arguments) {
+            copy.iter().filter(|_| matches!(ty, ValueType::MemRef(..))).for_each(|copy| input.update(copy));
+        }
     }
 }
 
@@ -75,7 +93,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    const MAX_THREADS: usize = 1024;
+    pub const MAX_THREADS: usize = 1024;
 
     /// A runtime that spreads a loop over `threads` threads, counting the caller's. Zero means one for each processor.
     pub fn new(threads: usize) -> Self {
@@ -95,26 +113,18 @@ impl Runtime {
     /// Checks `inputs` against `signature`, and calls `entry` with them.
     ///
     /// # Safety
-    /// `entry` must follow the [calling convention](crate) and have this signature.
-    pub unsafe fn call(&self, entry: Entry, signature: &Signature, inputs: &[Array]) -> Result<Vec<Array>, Failure> {
-        // SAFETY: the caller's promise.
-        unsafe { self.call_on(None, entry, signature, inputs) }
-    }
-
-    /// [`Runtime::call`] for an entry that may drive a device.
-    ///
-    /// # Safety
-    /// As for that. `gpu` must serve no other program, as it knows constants by their addresses.
+    /// `entry` must follow the [calling convention](crate) and have this signature. `gpu` must serve no other program, as it
+    /// knows constants by their addresses.
     pub unsafe fn call_on(
         &self,
         gpu: Option<&Gpu>,
         entry: Entry,
         signature: &Signature,
-        inputs: &[Array],
+        inputs: &[Input],
     ) -> Result<Vec<Array>, Failure> {
         let placed = Placed::new(gpu, signature, inputs)?;
         // SAFETY: the caller's promise.
-        unsafe { self.call_placed(&placed, entry, true) }
+        unsafe { self.call_placed(&placed, entry, true) }.inspect(|_| placed.write_back())
     }
 
     /// The time that each of so many calls takes. On a device, the inputs are there already, and the results stay there.
@@ -126,7 +136,7 @@ impl Runtime {
         gpu: Option<&Gpu>,
         entry: Entry,
         signature: &Signature,
-        inputs: &[Array],
+        inputs: &[Input],
         calls: u32,
     ) -> Result<Vec<Duration>, Failure> {
         let placed = Placed::new(gpu, signature, inputs)?;
@@ -141,12 +151,12 @@ impl Runtime {
     /// Unless it `fetches`, the results that are on a device are left out.
     unsafe fn call_placed(&self, placed: &Placed, entry: Entry, fetches: bool) -> Result<Vec<Array>, Failure> {
         let Placed { gpu, signature, inputs, .. } = *placed;
-        let describe = |(input, &address): (&Array, &*const u8)| memref::describe(address, input.shape());
+        let describe = |(input, &address): (&Input, &*const u8)| memref::describe(address, input.shape());
         let mut descriptors: Vec<_> = inputs.iter().zip(&placed.addresses).map(describe).collect();
-        let argument_slots: Vec<*mut u8> = (signature.arguments.iter().zip(inputs).zip(&mut descriptors))
-            .map(|((value_type, input), descriptor)| match value_type {
-                ValueType::Scalar(_) => input.bytes().as_ptr().cast_mut(),
-                ValueType::MemRef(..) => descriptor.as_mut_ptr().cast(),
+        let argument_slots: Vec<*mut u8> = (signature.arguments.iter().zip(&placed.addresses).zip(&mut descriptors))
+            .map(|((value_type, address), descriptor)| match value_type {
+                ValueType::Scalar(_) => address.cast_mut(),
+                ValueType::Tensor(..) | ValueType::MemRef(..) => descriptor.as_mut_ptr().cast(),
             })
             .collect();
         // Room for a descriptor is also room for any scalar.
@@ -191,7 +201,7 @@ impl Runtime {
                 View { base: slot, offset: 0, sizes: &[], strides: &[], element_size: element.size() }
             }
             // SAFETY: the slot holds a descriptor of this rank.
-            ValueType::MemRef(_, shape) => unsafe {
+            ValueType::Tensor(_, shape) | ValueType::MemRef(_, shape) => unsafe {
                 View::new(Unranked { rank: shape.len() as i64, descriptor: slot.cast() }, element.size())
             },
         };

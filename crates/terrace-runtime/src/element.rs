@@ -2,6 +2,7 @@ use std::fmt;
 
 /// The type of an array's elements. MLIR's signless integers and `index` travel as the signed types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ElementType {
     /// One byte, 0 or 1.
     Bool,
@@ -24,6 +25,27 @@ pub enum ElementType {
 }
 
 use ElementType::*;
+
+/// A Rust type that an array's elements can have. Arrays of the others are reached as bytes.
+pub trait Element: Copy + sealed::Plain {
+    const TYPE: ElementType;
+}
+
+mod sealed {
+    /// It has no padding, and any bytes are one of its values.
+    pub trait Plain {}
+}
+
+macro_rules! elements {
+    ($($rust:ty => $element:ident),*) => {$(
+        impl sealed::Plain for $rust {}
+        impl Element for $rust {
+            const TYPE: ElementType = $element;
+        }
+    )*};
+}
+
+elements!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, u8 => U8, u16 => U16, u32 => U32, u64 => U64, f32 => F32, f64 => F64);
 
 /// Each type in order, with its name in MLIR, its kind in NumPy and its size.
 const TYPES: [(ElementType, &str, &str, usize); 15] = [

@@ -13,8 +13,9 @@
 //! ```
 //!
 //! - Each slot of `args` and `results` points at a scalar's bytes, or at a ranked memref descriptor in MLIR's layout:
-//!   `{allocated, aligned, i64 offset, i64 sizes[rank], i64 strides[rank]}`. Arguments are dense, row-major and never
-//!   written. The entry fills in what the slots of `results` point at.
+//!   `{allocated, aligned, i64 offset, i64 sizes[rank], i64 strides[rank]}`. Arguments are dense and row-major,
+//!   with only the alignment of an element, and those that are tensors are never written. The entry fills in what the
+//!   slots of `results` point at.
 //! - A context starts with an atomic `i32` that is not zero once the call has failed. Compiled code reads it directly.
 //! - `terrace_rt_alloc` returns memory with any contents, or else records a failure and returns null. A call releases at
 //!   its end what it has not freed. Blocks are cached between calls, so a warm call finds its arena of temporaries again,
@@ -38,6 +39,7 @@ mod context;
 mod element;
 pub mod gpu;
 mod half_floats;
+mod input;
 mod laps;
 mod memref;
 mod output;
@@ -49,7 +51,8 @@ pub use array::{Array, ArrayError};
 pub use block::ALIGNMENT;
 pub use call::{Entry, Failure, Runtime};
 pub use context::CallContext;
-pub use element::ElementType;
+pub use element::{Element, ElementType};
+pub use input::Input;
 pub use laps::Lap;
 pub use output::capture_output;
 pub use signature::{Signature, ValueType};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Array, ElementType, Failure};
+use crate::{ElementType, Failure, Input};
 
 /// What an entry takes and returns.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -9,18 +9,21 @@ pub struct Signature {
     pub results: Vec<ValueType>,
 }
 
-/// The type of an argument or a result, and so what its slot points at.
+/// The type of an argument or a result. A size of `None` is dynamic.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ValueType {
-    /// The bytes of one element. The caller sees an array of rank 0.
+    /// One element, which travels as an array of rank 0.
     Scalar(ElementType),
-    /// A ranked descriptor. A size of `None` is dynamic.
+    /// An array that is never written.
+    Tensor(ElementType, Vec<Option<usize>>),
+    /// An array that the program may write to.
     MemRef(ElementType, Vec<Option<usize>>),
 }
 
 impl Signature {
     /// Checks the number, element types and shapes of `inputs`.
-    pub fn check(&self, inputs: &[Array]) -> Result<(), Failure> {
+    pub fn check(&self, inputs: &[Input]) -> Result<(), Failure> {
         if inputs.len() != self.arguments.len() {
             return Err(Failure::InputCount { expected: self.arguments.len(), given: inputs.len() });
         }
@@ -39,18 +42,18 @@ impl Signature {
 
 impl ValueType {
     pub fn element_type(&self) -> ElementType {
-        let (Self::Scalar(element) | Self::MemRef(element, _)) = self;
+        let (Self::Scalar(element) | Self::Tensor(element, _) | Self::MemRef(element, _)) = self;
         *element
     }
 
     pub fn shape(&self) -> &[Option<usize>] {
         match self {
             Self::Scalar(_) => &[],
-            Self::MemRef(_, shape) => shape,
+            Self::Tensor(_, shape) | Self::MemRef(_, shape) => shape,
         }
     }
 
-    fn difference(&self, input: &Array) -> Option<String> {
+    fn difference(&self, input: &Input) -> Option<String> {
         if input.element_type() != self.element_type() {
             return Some("the element types differ".to_owned());
         }

@@ -115,8 +115,8 @@ impl Graph<'_> {
             _ = write!(label, " : {}", self.cut(ty.show(ir)));
         }
         let discardable = op.discardable_attrs(ir).iter().map(|&(name, attr)| (name.text(ir), attr));
-        let attrs: Vec<(&str, Attr)> =
-            discardable.chain(op.inherent_attrs(ir).map(|(name, attr)| (name, attr))).collect();
+        let mut attrs: Vec<(&str, Attr)> = discardable.collect();
+        op.inherent_attrs(ir).for_each(|attr| attrs.push(attr));
         for (name, attr) in attrs.into_iter().filter(|_| self.options.print_attrs) {
             let is_large = attr.as_dense(ir).is_some_and(|dense| !dense.is_splat() && dense.len(ir) > 16);
             _ = write!(

@@ -12,6 +12,7 @@ pub mod control;
 pub mod cpu;
 mod dataflow;
 mod fuse;
+#[cfg(feature = "gpu")]
 pub mod gpu;
 mod indexing;
 mod inspect;
@@ -67,14 +68,23 @@ pub static PLUGIN: Plugin = Plugin {
         &fuse::FUSE,
         &fuse::SCALARIZE,
         &fuse::WIDEN_FACTORS,
+        #[cfg(feature = "gpu")]
         &gpu::CONVERT_AFFINE_FOR_TO_GPU,
+        #[cfg(feature = "gpu")]
         &gpu::CONVERT_PARALLEL_LOOPS_TO_GPU,
+        #[cfg(feature = "gpu")]
         &gpu::GPU_ASYNC_REGION,
+        #[cfg(feature = "gpu")]
         &gpu::GPU_DECOMPOSE_MEMREFS,
+        #[cfg(feature = "gpu")]
         &gpu::GPU_KERNEL_OUTLINING,
+        #[cfg(feature = "gpu")]
         &gpu::GPU_LAUNCH_SINK_INDEX_COMPUTATIONS,
+        #[cfg(feature = "gpu")]
         &gpu::GPU_MAP_PARALLEL_LOOPS,
+        #[cfg(feature = "gpu")]
         &gpu::MAP_TO_GPU,
+        #[cfg(feature = "gpu")]
         &gpu::MERGE_GPU_MODULES,
         &inspect::PRINT_OP_STATS,
         &inspect::STRIP_DEBUGINFO,

@@ -88,6 +88,15 @@ api! {
     AddFunction(Ref, Text, Ref) -> Ref;
     DeleteFunction(Ref);
     ReplaceAllUsesWith(Ref, Ref);
+    GetNamedGlobalWithLength(Ref, *const u8, usize) -> Ref;
+    AddGlobal(Ref, Ref, Text) -> Ref;
+    DeleteGlobal(Ref);
+    SetInitializer(Ref, Ref);
+    SetGlobalConstant(Ref, Bool);
+    SetAlignment(Ref, c_uint);
+    ConstStringInContext2(Ref, *const u8, usize, Bool) -> Ref;
+    TypeOf(Ref) -> Ref;
+    PrintModuleToString(Ref) -> Message;
     GetEnumAttributeKindForName(*const u8, usize) -> c_uint;
     CreateEnumAttribute(Ref, c_uint, u64) -> Ref;
     CreateStringAttribute(Ref, *const u8, c_uint, *const u8, c_uint) -> Ref;
@@ -99,6 +108,8 @@ api! {
     GetTargetFromTriple(Text, *mut Ref, *mut Message) -> Bool;
     CreateTargetMachine(Ref, Text, Text, Text, c_int, c_int, c_int) -> Ref;
     DisposeTargetMachine(Ref);
+    GetTargetMachineCPU(Ref) -> Message;
+    GetTargetMachineFeatureString(Ref) -> Message;
     CreateTargetDataLayout(Ref) -> Ref;
     DisposeTargetData(Ref);
     TargetMachineEmitToMemoryBuffer(Ref, Ref, c_int, *mut Message, *mut Ref) -> Bool;
@@ -124,7 +135,7 @@ api! {
 
 const VERSION: c_uint = 22;
 const LIBRARY_NAMES: [&str; 3] = ["libLLVM.so.22.1", "libLLVM-22.so", "libLLVM.dylib"];
-const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "AArch64" } else { "X86" };
+const ARCHITECTURES: [&str; 3] = ["X86", "AArch64", "NVPTX"];
 
 pub(crate) fn api() -> Result<&'static Api, Error> {
     // SAFETY: the library is the one that the user installed or named as LLVM.
@@ -148,12 +159,13 @@ unsafe fn open(chosen: Option<OsString>) -> Result<Api, String> {
         if major != VERSION {
             return Err(format!("the library is LLVM {major}"));
         }
-        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
-            function::<unsafe extern "C" fn()>(&library, &format!("Initialize{ARCHITECTURE}{part}"))?();
-            // A library that lacks this target says so when it is asked for it.
-            function::<unsafe extern "C" fn()>(&library, &format!("InitializeNVPTX{part}"))
-                .into_iter()
-                .for_each(|it| it());
+        for architecture in ARCHITECTURES {
+            for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+                // A library that lacks a target says so when it is asked for it.
+                let initialize =
+                    function::<unsafe extern "C" fn()>(&library, &format!("Initialize{architecture}{part}"));
+                initialize.into_iter().for_each(|initialize| initialize());
+            }
         }
         let api = Api::bind(&library)?;
         (api.InstallFatalErrorHandler)(super::guard::on_fatal_error);

@@ -10,8 +10,9 @@ use crate::Error;
 
 // The IR is already tiled and vectorized, so these only clean up after lowering and hoist out of loops. The code runs
 // as fast as after `default<O2>`, and compiles in half the time.
-const BEFORE_SPLIT: &CStr = c"always-inline,function(sroa,early-cse,simplifycfg),cgscc(inline),globaldce";
-const AFTER_SPLIT: &CStr = c"globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+pub(super) const BEFORE_SPLIT: &CStr = c"always-inline,function(sroa,early-cse,simplifycfg),cgscc(inline),globaldce";
+pub(super) const AFTER_SPLIT: &CStr =
+    c"globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(loop-rotate,licm),instsimplify,simplifycfg)";
 
 // Values of LLVM's enums.
@@ -20,7 +21,9 @@ const SEVERITY_ERROR: c_int = 0;
 pub(super) const EXTERNAL_LINKAGE: c_int = 0;
 const POSITION_INDEPENDENT: c_int = 2;
 const SMALL_CODE_MODEL: c_int = 3;
-const OBJECT_FILE: c_int = 1;
+pub(super) const INTERNAL_LINKAGE: c_int = 8;
+pub(super) const ASSEMBLY_FILE: c_int = 0;
+pub(super) const OBJECT_FILE: c_int = 1;
 const FUNCTION_ATTRIBUTES: c_uint = c_uint::MAX;
 
 #[derive(Clone)]
@@ -39,7 +42,8 @@ pub(super) struct Object {
 
 /// Compiles one part of a module, or nothing if there is no work for that part.
 pub(super) fn compile(api: &'static Api, ir: &str, target: &Target, part: Part) -> Result<Option<Object>, Error> {
-    let module = Module::parse(api, ir, target)?;
+    let triple = unsafe { api.take_message((api.GetDefaultTargetTriple)()) };
+    let module = Module::parse(api, ir, triple, target)?;
     module.refuse_constructors()?;
     module.define_printf()?;
     module.set_function_attributes(target);
@@ -59,7 +63,7 @@ pub(super) struct Module {
     pub api: &'static Api,
     /// Owned by the context.
     pub handle: Ref,
-    context: Owned,
+    pub context: Owned,
     machine: Owned,
     diagnostics: Box<Diagnostics>,
 }
@@ -110,8 +114,8 @@ pub(super) fn machine_for(api: &Api, triple: &CStr, cpu: &CStr, features: &CStr,
 }
 
 impl Module {
-    fn parse(api: &'static Api, ir: &str, target: &Target) -> Result<Self, Error> {
-        let triple = c_string(unsafe { api.take_message((api.GetDefaultTargetTriple)()) });
+    pub(super) fn parse(api: &'static Api, ir: &str, triple: String, target: &Target) -> Result<Self, Error> {
+        let triple = c_string(triple);
         Self::parse_for(api, ir, &triple, target_machine(api, &triple, target)?)
     }
 
@@ -187,7 +191,7 @@ impl Module {
             .collect()
     }
 
-    fn set_function_attributes(&self, target: &Target) {
+    pub(super) fn set_function_attributes(&self, target: &Target) {
         let (api, context) = (self.api, self.context.0);
         let flag = |name: &str| unsafe {
             (api.CreateEnumAttribute)(context, (api.GetEnumAttributeKindForName)(name.as_ptr(), name.len()), 0)
@@ -202,7 +206,17 @@ impl Module {
             )
         };
         let width = target.vector_bits.to_string();
+        let (cpu, features) = unsafe {
+            let machine = self.machine.0;
+            (
+                api.take_message((api.GetTargetMachineCPU)(machine)),
+                api.take_message((api.GetTargetMachineFeatureString)(machine)),
+            )
+        };
         let attributes = [
+            // The IR may be written out, and then keeps its processor.
+            string("target-cpu", &cpu),
+            string("target-features", &features),
             // LLVM otherwise splits 512-bit vectors on most processors that have them.
             string("prefer-vector-width", &width),
             string("min-legal-vector-width", &width),

@@ -5,14 +5,12 @@ use std::ffi::{CString, c_int};
 use terrace_dialects::gpu::CodeRequest;
 
 use super::api::{Api, Ref, api, list};
-use super::codegen::{EXTERNAL_LINKAGE, Module, machine_for};
+use super::codegen::{ASSEMBLY_FILE, EXTERNAL_LINKAGE, INTERNAL_LINKAGE, Module, machine_for};
 use super::guard;
 use crate::Error;
 
-// Values of LLVM's enums.
+// A value of LLVM's enum.
 const LINK_ONCE_LINKAGE: c_int = 3;
-const INTERNAL_LINKAGE: c_int = 8;
-const ASSEMBLY_FILE: c_int = 0;
 
 /// Links and optimizes a module, and returns its bitcode or else its assembly.
 pub(crate) fn compile_for_device(

@@ -1,13 +1,37 @@
 //! Links object files into this process, with ORC.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::{CStr, CString, c_int};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{ptr, slice};
 
-use super::Addresses;
-use super::api::{AbsoluteSymbol, Api, Ref, WantedSymbol};
+use super::api::{AbsoluteSymbol, Api, Ref, WantedSymbol, api};
+use super::codegen::{self, Target};
+use super::{guard, split};
 use crate::{Error, imports};
+
+type Addresses = HashMap<String, usize>;
+
+/// Returns the code, and the addresses of its external functions.
+pub(crate) fn compile(ir: &str, target: Target, constants: Addresses) -> Result<(Jit, Addresses), Error> {
+    let (api, ir) = (api()?, Arc::<str>::from(ir));
+    let start = |part| {
+        let (ir, target) = (Arc::clone(&ir), target.clone());
+        guard::spawn(move || codegen::compile(api, &ir, &target, part))
+    };
+    let parts = split::parts(&ir).map(start).collect::<Result<Vec<_>, _>>()?;
+    // Waiting for every part, even after an error, leaves no thread at work.
+    let objects: Vec<_> = parts.into_iter().map(guard::Guarded::wait).collect();
+    let objects = objects.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>, _>>()?;
+    guard::spawn(move || link(Jit::new(api, constants)?, objects))?.wait()
+}
+
+fn link(jit: Jit, objects: Vec<codegen::Object>) -> Result<(Jit, Addresses), Error> {
+    objects.iter().try_for_each(|object| jit.add(&object.bytes))?;
+    let names = objects.into_iter().flat_map(|object| object.functions);
+    let functions = names.map(|name| jit.lookup(&name).map(|address| (name, address))).collect::<Result<_, _>>()?;
+    Ok((jit, functions))
+}
 
 pub(crate) struct Jit {
     handle: Ref,
@@ -30,7 +54,7 @@ struct Linker {
 }
 
 impl Jit {
-    pub(super) fn new(api: &'static Api, constants: Addresses) -> Result<Self, Error> {
+    fn new(api: &'static Api, constants: Addresses) -> Result<Self, Error> {
         // SAFETY: the linker is boxed, and dropped after the `LLJIT` that points at it.
         unsafe {
             let mut handle = ptr::null_mut();
@@ -47,7 +71,7 @@ impl Jit {
         }
     }
 
-    pub(super) fn add(&self, object: &[u8]) -> Result<(), Error> {
+    fn add(&self, object: &[u8]) -> Result<(), Error> {
         let api = self.linker.api;
         // SAFETY: the handle is live, and takes over the buffer.
         unsafe {
@@ -60,7 +84,7 @@ impl Jit {
     }
 
     /// Links what `name` needs, and returns its address.
-    pub(super) fn lookup(&self, name: &str) -> Result<usize, Error> {
+    fn lookup(&self, name: &str) -> Result<usize, Error> {
         let Linker { api, undefined, first_error, .. } = &*self.linker;
         let name = CString::new(name).map_err(|_| Error::Llvm(format!("the name {name:?} holds a NUL")))?;
         let mut address = 0;

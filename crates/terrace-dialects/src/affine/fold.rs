@@ -40,7 +40,17 @@ pub fn extremum(op: Op, f: &mut Folder) -> Option<Folded> {
     let applied = Applied::of(f, op)?;
     match &partly_evaluated(&applied, f)[..] {
         [only] => leaf(&applied, only, f),
-        several => Some(index(f, constant_extremum(several, op.is::<Min>(f))?)),
+        several if let Some(number) = constant_extremum(several, op.is::<Min>(f)) => Some(index(f, number)),
+        several => {
+            let known =
+                |(new, old): (&AffineExpr, &AffineExpr)| if new.as_constant().is_some() { new } else { old }.clone();
+            let mut folded = applied.clone();
+            folded.map.results = several.iter().zip(&applied.map.results).map(known).collect();
+            (folded != applied).then(|| {
+                folded.write_to(f, op);
+                Folded::InPlace
+            })
+        }
     }
 }
 

@@ -4,13 +4,19 @@ use super::{call_runtime, parallel};
 use crate::dialect::{self as llvm, FuncType, ICmpPredicate, Linkage};
 use terrace_ir::prelude::*;
 use terrace_rewrite::{PassContext, Rewriter};
+use terrace_transforms::cpu::PARALLEL_CALL;
 
 /// The functions of the runtime that passes call before there is a context to pass: to fail, to note a value for the
 /// message of that failure, and to time a kernel.
 const WANT_CONTEXT: [&str; 3] = ["terrace_rt_fail", "terrace_rt_detail", "terrace_rt_lap"];
 
+pub fn thread_through_all(pass: &mut PassContext) -> Result<()> {
+    let owns_heap = owns_heap(pass.cx, &pass.symbols);
+    pass.each_nested(|inner| thread_through(inner, owns_heap))
+}
+
 /// Whether `malloc` and `free` can be the runtime's: not if the program defines them, or also uses their kin.
-pub fn owns_heap(cx: &Context, symbols: &Symbols) -> bool {
+fn owns_heap(cx: &Context, symbols: &Symbols) -> bool {
     let symbol = |name: &str| symbols.get(Name::new(cx, name));
     let has_kin = ["calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"]
         .into_iter()
@@ -18,7 +24,7 @@ pub fn owns_heap(cx: &Context, symbols: &Symbols) -> bool {
     !has_kin && ["malloc", "free"].into_iter().filter_map(symbol).all(|symbol| symbol.is_declaration)
 }
 
-pub fn thread_through(pass: &mut PassContext, owns_heap: bool) -> Result<()> {
+fn thread_through(pass: &mut PassContext, owns_heap: bool) -> Result<()> {
     let (cx, ir) = (pass.cx, &mut *pass.ir);
     let Some(function) = ir.root().cast::<llvm::Func>(ir) else { return Ok(()) };
     let (entry, old) = (function.region(ir, 0).first_block(ir), function.function_type(ir));
@@ -91,7 +97,7 @@ fn redirect(rw: &mut Rewriter, call: llvm::Call, context: Value, owns_heap: bool
             true
         }
         Some(name) if !is_defined && !WANT_CONTEXT.contains(&name) => false,
-        Some(name) if call.attr(rw, "terrace.parallel").is_some() => {
+        Some(name) if call.attr(rw, PARALLEL_CALL).is_some() => {
             parallel::share(rw, name, &operands);
             call.erase(rw);
             true

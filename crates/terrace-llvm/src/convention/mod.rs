@@ -5,7 +5,11 @@
 
 mod context;
 mod entry;
+mod exports;
 mod parallel;
+mod standalone;
+
+pub use exports::{Exports, LAST_ERROR, add_exports};
 
 use crate::dialect::{self as llvm, FuncType};
 use terrace_dialects::func;
@@ -24,6 +28,8 @@ pass! {
     pub static MARK_ENTRY = "terrace-mark-entry" on module, options {
         /// The function's name.
         entry: String = "main".into(),
+        /// Mark each public function instead, as the entries of a library.
+        all_public: bool,
     }, mark_entry
 }
 
@@ -38,11 +44,27 @@ pass! {
 
 fn mark_entry(pass: &mut PassContext, options: &Options) -> Result<()> {
     let (cx, ir) = (pass.cx, &mut *pass.ir);
-    let symbol = pass.symbols.get(Name::new(cx, &options.entry)).filter(|symbol| !symbol.is_declaration);
-    let found = symbol.and_then(|symbol| Some((symbol.op, symbol.op.interface::<dyn Function>(ir)?.signature(ir))));
-    let (op, (inputs, results)) = found.ok_or_else(|| error!("no function @{} is defined", options.entry))?;
-    let functions = Module::block(ir).ops(ir).filter(|other| other.is::<func::Func>(ir) && *other != op);
-    functions.collect::<Vec<_>>().into_iter().for_each(|other| other.set_visibility(ir, Visibility::Private));
+    let is_chosen = |ir: &Body, op: Op| match options.all_public {
+        true => op.visibility(ir) == Visibility::Public,
+        false => op.symbol_name(ir) == Some(Name::new(cx, &options.entry)),
+    };
+    let mut has_entry = false;
+    for op in Module::block(ir).ops(ir).collect::<Vec<_>>() {
+        match op.interface::<dyn Function>(ir).filter(|_| !op.is_declaration(ir) && is_chosen(ir, op)) {
+            Some(function) => {
+                mark(cx, ir, op, function.signature(ir));
+                has_entry = true;
+            }
+            None if op.is::<func::Func>(ir) => op.set_visibility(ir, Visibility::Private),
+            None => {}
+        }
+    }
+    ensure!(has_entry || !options.all_public, "the program defines no public function");
+    ensure!(has_entry, "no function @{} is defined", options.entry);
+    Ok(())
+}
+
+fn mark(cx: &Context, ir: &mut Body, op: Op, (inputs, results): (Types, Types)) {
     op.set_visibility(ir, Visibility::Public);
     op.set_attr(ir, ENTRY, Type::function(cx, &cx.flatten_tuples(&inputs), &cx.flatten_tuples(&results)).to_attr(cx));
     if op.is::<func::Func>(ir) {
@@ -59,20 +81,59 @@ fn mark_entry(pass: &mut PassContext, options: &Options) -> Result<()> {
         let attrs = function::attrs_list(cx, inputs.iter().enumerate().map(read_only).collect());
         op.set_attr(ir, "arg_attrs", attrs);
     }
-    Ok(())
 }
 
 fn add_entry(pass: &mut PassContext) -> Result<()> {
-    let functions: Vec<llvm::Func> = Module::block(pass.ir).ops(pass.ir).filter_map(|op| op.cast(pass.ir)).collect();
-    let marked = functions.iter().find(|function| function.attr(pass.ir, ENTRY).is_some());
-    let marked = *marked
-        .ok_or_else(|| error!("no 'llvm.func' is marked as the entry").help("run --terrace-mark-entry first"))?;
-    let wrapper = entry::wrapper(pass.cx, pass.ir, marked)?;
-    let owns_heap = context::owns_heap(pass.cx, &pass.symbols);
-    pass.each_nested(|inner| context::thread_through(inner, owns_heap))?;
+    let wrapper = entry::wrapper(pass.cx, &Marked::all(pass.ir)?[0]);
+    context::thread_through_all(pass)?;
     let end = Point::End(Module::block(pass.ir));
     Builder::new(pass.cx, pass.ir, end, Loc::UNKNOWN).insert_body(wrapper);
     Ok(())
+}
+
+/// A lowered function that was marked as an entry.
+struct Marked {
+    name: Name,
+    loc: Loc,
+    /// Each argument's type as the source had it, and the types that it is now passed as.
+    inputs: Vec<(Type, Vec<Type>)>,
+    results: Types,
+    returned: Option<Type>,
+}
+
+impl Marked {
+    /// There is at least one.
+    fn all(ir: &Body) -> Result<Vec<Self>> {
+        let functions = Module::block(ir).ops(ir).filter_map(|op| op.cast::<llvm::Func>(ir));
+        let marked = functions.filter(|function| function.attr(ir, ENTRY).is_some());
+        let all = marked.map(|function| Self::of(ir, function)).collect::<Result<Vec<_>>>()?;
+        if all.is_empty() {
+            return Err(error!("no 'llvm.func' is marked as the entry").help("run --terrace-mark-entry first"));
+        }
+        Ok(all)
+    }
+
+    fn of(ir: &Body, function: llvm::Func) -> Result<Self> {
+        let source = function.attr(ir, ENTRY).and_then(|ty| ty.as_type(ir)?.as_function(ir));
+        let (inputs, results) =
+            source.ok_or_else(|| function.error(ir, format!("needs a function type in '{ENTRY}'")))?;
+        if inputs.iter().chain(results).any(|&ty| is_buffer(ir, ty) && !ty.is_ranked(ir)) {
+            return Err(function.error(ir, "cannot be an entry, as it takes or gives a value of unknown rank"));
+        }
+        // A memref has become its two pointers, its offset, its sizes and its strides.
+        let fields = |&ty: &Type| if is_buffer(ir, ty) { 3 + 2 * ty.rank(ir) } else { 1 };
+        let (parameters, returned) = (function.function_type(ir).inputs(ir), function.function_type(ir).returned(ir));
+        if inputs.iter().map(fields).sum::<usize>() != parameters.len() || results.is_empty() != returned.is_none() {
+            return Err(function.error(ir, "no longer takes and gives what it did when it was marked as the entry"));
+        }
+        let mut parameters = parameters.into_iter();
+        let inputs = inputs.iter().map(|ty| (*ty, parameters.by_ref().take(fields(ty)).collect())).collect();
+        Ok(Self { name: function.sym_name(ir), loc: function.loc(ir), inputs, results: results.into(), returned })
+    }
+}
+
+fn is_buffer(cx: &Context, ty: Type) -> bool {
+    ty.is_tensor(cx) || ty.is_memref(cx)
 }
 
 /// Calls a function of the runtime, declaring it from the types of the call.

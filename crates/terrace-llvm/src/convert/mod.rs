@@ -7,6 +7,7 @@ mod control;
 mod descriptor;
 mod elementwise;
 mod func;
+#[cfg(feature = "gpu")]
 pub mod gpu;
 mod index;
 

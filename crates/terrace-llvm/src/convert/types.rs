@@ -35,6 +35,7 @@ pub struct Lowering {
     pub(super) target_type: fn(&Context, Type) -> Option<Result<Type>>,
     /// Builds what this target does about a failed assertion, in place of printing and aborting.
     pub(super) report_failure: Option<fn(&mut super::LlvmConverter, terrace_dialects::cf::Assert)>,
+    #[cfg(feature = "gpu")]
     pub(super) kernel_memrefs: super::gpu::KernelMemrefs,
 }
 
@@ -51,6 +52,7 @@ impl Default for Lowering {
             one_address_space: false,
             target_type: |_, _| None,
             report_failure: None,
+            #[cfg(feature = "gpu")]
             kernel_memrefs: super::gpu::KernelMemrefs::Descriptors,
         }
     }

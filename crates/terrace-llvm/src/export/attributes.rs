@@ -39,9 +39,10 @@ const KEYWORDS: &str = "alwaysinline builtin cold convergent coro_elide_safe cor
     shadowcallstack skipprofile speculatable ssp sspreq sspstrong strictfp uwtable willreturn";
 
 /// What follows the parameters of a function or a call, each after a space.
-pub(super) fn of_function(ir: &Body, op: Op) -> Result<String> {
+pub(super) fn of_function(ir: &Body, op: Op, options: &super::ExportOptions) -> Result<String> {
     let mut text = flags(ir, op, FLAGS);
-    text.extend(inherent::<MemoryEffectsAttr>(ir, op, "memory_effects").map(|effects| memory(ir, effects)));
+    let effects = inherent::<MemoryEffectsAttr>(ir, op, "memory_effects").filter(|_| !options.is_portable);
+    text.extend(effects.map(|effects| memory(ir, effects)));
     let Some(function) = op.cast::<Func>(ir) else { return Ok(text) };
     let tables = function.uwtable_kind(ir).filter(|&kind| kind != UwTableKind::None);
     text.extend(tables.map(|kind| format!(" uwtable({kind})")));
@@ -56,7 +57,9 @@ pub(super) fn of_function(ir: &Body, op: Op) -> Result<String> {
             .or(value.cast::<TargetFeatures>(ir).map(|list| list.features(ir).join(",")));
         text += &format!(" \"{}\"={}", name.replace('_', "-"), quoted(value.unwrap_or_default()));
     }
-    Ok(text + &super::nvvm::launch_bounds(ir, op) + &passthrough(ir, function.passthrough(ir).unwrap_or_default())?)
+    #[cfg(feature = "gpu")]
+    text.push_str(&super::nvvm::launch_bounds(ir, op));
+    Ok(text + &passthrough(ir, function.passthrough(ir).unwrap_or_default())?)
 }
 
 fn memory(cx: &Context, effects: MemoryEffectsAttr) -> String {
@@ -125,6 +128,7 @@ impl Exporter<'_> {
 }
 
 pub(super) fn calling_convention(ir: &Body, op: Op) -> String {
+    #[cfg(feature = "gpu")]
     if op.is::<Func>(ir) && op.attr(ir, crate::nvvm::KERNEL).is_some() {
         return " ptx_kernel".into();
     }

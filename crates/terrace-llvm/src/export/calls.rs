@@ -64,7 +64,7 @@ impl Exporter<'_> {
             attributes::calling_convention(ir, op),
             self.parameter_attributes(ir, op, "res_attrs", 0)?,
             self.ty(variadic.map_or_else(|| result_type(ir, op), Type::from))?,
-            attributes::of_function(ir, op)?,
+            attributes::of_function(ir, op, self.options)?,
             self.bundles(ir, op)?,
         ))
     }
@@ -105,7 +105,8 @@ impl Exporter<'_> {
     pub(super) fn intrinsic(&mut self, ir: &Body, op: Op, intrinsic: &Intrinsic) -> Result<String> {
         let (result, arguments) = (result_type(ir, op), self.intrinsic_arguments(ir, op, intrinsic)?);
         let mut name = format!("llvm.{}", intrinsic.name.unwrap_or(op.def(ir).mnemonic().trim_start_matches("intr.")));
-        for overload in intrinsic.overloads {
+        let was_plain = self.options.is_portable && (name.starts_with("llvm.stack") || name.starts_with("llvm.va_"));
+        for overload in intrinsic.overloads.iter().filter(|_| !was_plain) {
             let ty = match *overload {
                 Overload::Result => result,
                 Overload::Member(index) => member_at(ir, result, &[index])?,

@@ -208,7 +208,7 @@ impl Exporter<'_> {
             *out += &self.element(next.next().unwrap_or_default(), data.element, ty)?;
             return Ok(());
         };
-        let is_repeated = ty.is_vector(cx) && data.is_splat();
+        let is_repeated = ty.is_vector(cx) && data.is_splat() && !self.options.is_portable;
         let (open, close) = if is_repeated {
             ("splat (", ")")
         } else if ty.is_vector(cx) {

@@ -71,7 +71,7 @@ impl Exporter<'_> {
             named('@', op.sym_name(ir).text(ir)),
             with_ellipsis(parameters, ty.is_variadic(ir)),
             unnamed_address(ir, *op),
-            attributes::of_function(ir, *op)?,
+            attributes::of_function(ir, *op, self.options)?,
         );
         out.extend(placement(ir, *op).into_iter().map(|part| format!(" {part}")));
         out.extend(op.garbage_collector(ir).map(|name| format!(" gc {}", quoted(name))));
@@ -113,6 +113,7 @@ impl Exporter<'_> {
         if op.is::<DbgValue>(ir) || op.is::<DbgDeclare>(ir) || op.is::<DbgLabel>(ir) {
             return self.debug_record(ir, op).map(|record| out.push_str(&record));
         }
+        #[cfg(feature = "gpu")]
         if op.def(ir).dialect == &crate::nvvm::DIALECT {
             return self.nvvm_call(out, ir, op);
         }

@@ -65,7 +65,10 @@ impl Exporter<'_> {
         if let Some(intrinsic) = def.extension::<Intrinsic>() {
             return self.intrinsic(ir, op, intrinsic);
         }
-        let (name, operands, modifiers) = (def.mnemonic(), op.operands(ir), modifiers(ir, op));
+        let (name, operands, mut modifiers) = (def.mnemonic(), op.operands(ir), modifiers(ir, op));
+        if self.options.is_portable && matches!(name, "or" | "zext" | "uitofp" | "trunc" | "getelementptr") {
+            modifiers = if modifiers.contains("inbounds") { " inbounds".into() } else { String::new() };
+        }
         let result = op.result_types(ir).first().map(|&ty| self.ty(ty)).transpose()?.unwrap_or_default();
         let atomic = match inherent::<AtomicOrdering>(ir, op, "ordering") {
             Some(AtomicOrdering::NotAtomic) | None => "",

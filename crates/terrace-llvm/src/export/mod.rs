@@ -8,13 +8,14 @@ mod functions;
 mod initializers;
 mod instructions;
 mod metadata;
+#[cfg(feature = "gpu")]
 mod nvvm;
 mod symbols;
 mod types;
 
 pub use constants::ElementData;
 
-use crate::dialect::{self as llvm, BlockTagAttr};
+use crate::dialect::BlockTagAttr;
 use bytes::Bytes;
 use std::rc::Rc;
 use terrace_ir::builtin::UnrealizedConversionCast;
@@ -27,6 +28,8 @@ pub const CONSTANT_ALIGNMENT: usize = 64;
 pub struct ExportOptions {
     /// A constant global with more bytes of elements than this is only declared, and its data returned beside the text.
     pub external_above: Option<usize>,
+    /// Keep to the spellings that LLVM 15 reads. Only hints to the optimizer are lost.
+    pub is_portable: bool,
 }
 
 pub struct Exported {
@@ -81,7 +84,7 @@ struct Exporter<'a> {
 pub fn check_is_lowered(module: &Body) -> Result<()> {
     let bodies = module.bodies();
     let ops = bodies.iter().flat_map(|&ir| ir.root().walk(ir).skip(1).map(move |op| (ir, op)));
-    let foreign = ops.filter(|&(ir, op)| ![&llvm::DIALECT, &crate::nvvm::DIALECT].contains(&op.def(ir).dialect));
+    let foreign = ops.filter(|&(ir, op)| !crate::PLUGIN.dialects.contains(&op.def(ir).dialect));
     match foreign.min_by_key(|&(ir, op)| op.is::<UnrealizedConversionCast>(ir)) {
         None => Ok(()),
         Some((ir, op)) => {

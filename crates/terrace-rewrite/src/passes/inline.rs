@@ -1,7 +1,7 @@
 use super::call_graph::{self, is_defined_function};
 use super::{canonicalize, symbol_dce};
 use crate::pass::Declarations;
-use crate::{PassContext, Pipeline};
+use crate::{PassContext, Pipeline, Rewriter};
 use terrace_ir::dialect::{BlockCount, Interface, Traits};
 use terrace_ir::function::Call;
 use terrace_ir::{
@@ -41,8 +41,8 @@ pub trait Inline {
     }
 
     /// Asked of the function, to adapt `copy`, a copy of its region that is about to take the place of `call`. The
-    /// builder is before the call.
-    fn adapt(&self, _b: &mut Builder, _call: Op, _callee: &Body, _copy: Region) {}
+    /// rewriter is before the call.
+    fn adapt(&self, _rw: &mut Rewriter, _call: Op, _callee: &Body, _copy: Region) {}
 }
 interface!(Inline);
 impl Interface<()> for dyn Inline {}
@@ -110,7 +110,7 @@ fn inline_into(pass: &mut PassContext, callees: &Callees, options: &Options) -> 
     Ok(())
 }
 
-fn inline_call(b: &mut Builder, call: Op, callees: &Callees, largest: usize) -> Option<()> {
+fn inline_call(b: &mut Rewriter, call: Op, callees: &Callees, largest: usize) -> Option<()> {
     let interface = call.interface::<dyn Call>(b)?;
     let &[name] = interface.callee(b)?.as_symbol_ref(b)? else { return None };
     let &(callee, _) = callees.get(&name).filter(|(_, size)| *size <= largest)?;

@@ -7,9 +7,9 @@ use std::mem::ManuallyDrop;
 use std::sync::Weak;
 use std::{fmt, slice};
 
-use crate::ElementType;
 use crate::block::{Block, BlockCache};
 use crate::memref::{self, View};
+use crate::{Element, ElementType};
 
 /// A dense, row-major array. It parses from and prints as text like `2x2xf32=1,2,3,4`.
 ///
@@ -43,7 +43,25 @@ pub(crate) fn byte_count(element: ElementType, shape: &[usize]) -> Result<usize,
     Ok(if shape.contains(&0) { 0 } else { extent as usize })
 }
 
+pub(crate) fn check_count(shape: &[usize], count: usize) -> Result<(), ArrayError> {
+    match byte_count(ElementType::U8, shape)? {
+        expected if expected == count => Ok(()),
+        expected => Err(ArrayError(format!("the shape {shape:?} takes {expected} elements, not {count}"))),
+    }
+}
+
 impl Array {
+    /// Copies elements in row-major order. It is an error if their number is not that of the shape.
+    pub fn new<T: Element>(shape: &[usize], elements: &[T]) -> Result<Self, ArrayError> {
+        crate::Input::new(shape, elements)?.to_array()
+    }
+
+    /// The elements in row-major order, if they are of this type.
+    pub fn as_slice<T: Element>(&self) -> Option<&[T]> {
+        // SAFETY: the bytes are aligned, and any are an element.
+        (self.element == T::TYPE).then(|| unsafe { self.bytes().align_to().1 })
+    }
+
     pub fn zeroed(element: ElementType, shape: &[usize]) -> Result<Self, ArrayError> {
         Self::in_block(element, shape.to_vec(), Block::zeroed(byte_count(element, shape)?), Weak::new())
     }
@@ -81,7 +99,7 @@ impl Array {
         &self.shape
     }
 
-    /// The elements, aligned to [`ALIGNMENT`](crate::ALIGNMENT).
+    /// The elements, aligned to 64 bytes.
     pub fn bytes(&self) -> &[u8] {
         // SAFETY: the block is this large, and was zeroed when it was allocated.
         unsafe { slice::from_raw_parts(self.block.start(), self.byte_count) }
@@ -93,7 +111,7 @@ impl Array {
     }
 
     /// # Safety
-    /// `source` must lie in valid memory, and have this array's shape and element size.
+    /// `source` must lie in valid memory, and have as many bytes as this array.
     pub(crate) unsafe fn copy_from(&mut self, source: &View) {
         let strides = &memref::dense_strides(source.sizes);
         // SAFETY: the caller's promise.

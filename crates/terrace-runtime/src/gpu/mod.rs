@@ -18,8 +18,8 @@ pub use cuda::Cuda;
 pub use simulator::Simulator;
 pub use vulkan::{Vulkan, VulkanTarget};
 
+use crate::CallContext;
 use crate::block::lock;
-use crate::{Array, CallContext};
 
 /// An error is a message for the user, which names the cause and the remedy.
 pub type DeviceResult<T = ()> = Result<T, String>;
@@ -203,11 +203,11 @@ impl<'a> GpuCall<'a> {
     }
 
     /// Puts each input where the entry wants it, and returns their addresses.
-    pub(crate) fn upload(&self, inputs: &[Array]) -> DeviceResult<Vec<*const u8>> {
-        let one = |(index, input): (usize, &Array)| match self.gpu.arguments.get(index) {
-            None | Some(Place::Host) => Ok(input.bytes().as_ptr()),
+    pub(crate) fn upload(&self, inputs: &[*mut [u8]]) -> DeviceResult<Vec<*const u8>> {
+        let one = |(index, input): (usize, &*mut [u8])| match self.gpu.arguments.get(index) {
+            None | Some(Place::Host) => Ok(input.cast_const().cast()),
             Some(&place) => {
-                let (from, bytes) = (input.bytes().as_ptr().expose_provenance(), input.bytes().len());
+                let (from, bytes) = (input.expose_provenance(), input.len());
                 let to = self.allocate(bytes, place == Place::Shared)?;
                 if bytes > 0 {
                     // SAFETY: both have so many bytes.

@@ -33,7 +33,10 @@ pub fn make_fusable(op: tensor::Pad, b: &mut Builder) -> Option<()> {
             subscripts.push(subscript);
         }
         let element = tensor::extract(b, source, &subscripts);
-        let filler = filler.constant(b).map_or(filler, |constant| arith::constant(b, constant));
+        let filler = match filler.defining_op(b).filter(|op| op.has(b, Traits::Constant)) {
+            Some(constant) => b.copy(constant, &mut Mapping::default()).result(b, 0),
+            None => filler,
+        };
         [arith::select(b, is_inside, element, filler)].into_iter().collect()
     };
     let padded = linalg::build_generic(

@@ -1,10 +1,10 @@
 //! `terrace compile`.
 
-use super::{Failure, Streams, files};
-use crate::{CompileOptions, Compiler};
-use std::path::PathBuf;
+use super::{Failure, Streams, files, progress};
+use crate::{CompileOptions, Compiler, Emit};
+use std::path::{Path, PathBuf};
 use terrace_ir::text::ParseOptions;
-use terrace_ir::{Context, error};
+use terrace_ir::{Context, Result, ensure};
 
 /// Compiles a program to a file
 #[derive(clap::Args)]
@@ -14,57 +14,74 @@ pub struct Compile {
     /// Where to write the result
     #[arg(short, value_name = "FILE")]
     output: PathBuf,
-    /// What to write
+    /// What to write [default: what the output's extension suggests, or else obj]
     #[arg(long, value_name = "KIND")]
-    emit: Emit,
-    /// The function to compile [default: main, or else all]
+    emit: Option<Emit>,
+    /// Also write the C declarations of what the code offers
+    #[arg(long, value_name = "FILE")]
+    header: Option<PathBuf>,
+    /// The function to compile [default: each public one; for kernels, main or else all]
     #[arg(long, short, value_name = "NAME")]
     entry: Option<String>,
     /// Passes to run before the automatic ones
     #[arg(long, value_name = "PASSES")]
     pass_pipeline: Option<String>,
-    /// The triple to compile for; a chip's name is taken as --cpu
+    /// The triple to compile for, such as aarch64-linux-gnu; a GPU's name is taken as --cpu
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
-    /// The chip to compile for, such as sm_86 [default: this machine's GPU, or else sm_80]
+    /// The processor or GPU, such as haswell or sm_86 [default: this machine's, or with --target the baseline]
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
+    /// How many threads the work is cut up for; with 1, the code starts none
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
     /// -O0 only lowers, and folds, fuses and tiles nothing
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3))]
     level: u8,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Emit {
-    /// The kernels that `run --device cuda` would launch
-    Ptx,
-    /// The kernels that `run --device vulkan` would launch, or the file's own spirv.module
-    Spirv,
-}
-
 impl Compile {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
-        let chip = match self.target.as_deref() {
-            _ if matches!(self.emit, Emit::Spirv) && (self.target.is_some() || self.cpu.is_some()) => {
-                return Err(Failure::Usage(error!(
-                    "SPIR-V is for this machine's device, or the file's #spirv.target_env"
-                )));
-            }
-            None | Some("nvptx64" | "nvptx64-nvidia-cuda") => self.cpu,
-            Some(chip) if chip.starts_with("sm_") && self.cpu.is_none() => self.target,
-            Some(other) => {
-                return Err(Failure::Usage(error!("PTX is for the target nvptx64-nvidia-cuda, not '{other}'")));
-            }
-        };
-        let first = self.pass_pipeline.map(|text| compiler.pipeline(&text)).transpose().map_err(Failure::Usage)?;
-        let (first, optimize) = (first.unwrap_or_default(), self.level > 0);
-        let options = CompileOptions { entry: self.entry, first, optimize, chip, ..CompileOptions::default() };
+        let kind = self.emit.unwrap_or_else(|| kind_of(&self.output));
+        let options = self.options(compiler, kind).map_err(Failure::Usage)?;
         let (name, file) = files::read(&self.file, streams)?;
-        let module = compiler.read(cx, &name, file, &ParseOptions::default())?;
-        let contents = match self.emit {
-            Emit::Ptx => compiler.compile_to_ptx(module, &options)?,
-            Emit::Spirv => compiler.compile_to_spirv(module, &options)?,
+        let module = compiler.read_body(cx, &name, file, &ParseOptions::default())?;
+        let header =
+            self.header.as_ref().map(|_| terrace_driver::c_header(&module, self.entry.as_deref())).transpose()?;
+        let contents = progress::while_compiling(streams, &name, || compiler.emit(module, kind, &options))?;
+        let header = self.header.as_deref().zip(header.as_ref().map(String::as_bytes));
+        let outputs = [(self.output.as_path(), &contents[..])].into_iter().chain(header);
+        let (piped, stored): (Vec<_>, Vec<_>) = outputs.partition(|output| output.0 == Path::new("-"));
+        files::write_all(&stored)?;
+        Ok(piped.into_iter().try_for_each(|(path, bytes)| files::write(path, bytes, streams))?)
+    }
+
+    fn options(&self, compiler: &Compiler, kind: Emit) -> Result<CompileOptions> {
+        ensure!(self.header.is_none() || !matches!(kind, Emit::Ptx | Emit::Spirv), "kernels have no C header");
+        let names_chip = self.cpu.is_none() && self.target.as_ref().is_some_and(|target| target.starts_with("sm_"));
+        let (target, cpu) =
+            if names_chip { (None, self.target.clone()) } else { (self.target.clone(), self.cpu.clone()) };
+        let options = CompileOptions {
+            entry: self.entry.clone(),
+            first: compiler.pipeline(self.pass_pipeline.as_deref().unwrap_or_default())?,
+            optimize: self.level > 0,
+            threads: self.threads.map_or(0, usize::from),
+            target,
+            cpu,
+            ..CompileOptions::default()
         };
-        Ok(files::write(&self.output, &contents, streams)?)
+        kind.check_target(&options).map(|()| options)
+    }
+}
+
+fn kind_of(output: &Path) -> Emit {
+    match output.extension().and_then(|extension| extension.to_str()) {
+        Some("so") => Emit::Shared,
+        Some("s") => Emit::Assembly,
+        Some("ll") => Emit::Llvm,
+        Some("h") => Emit::Header,
+        Some("ptx") => Emit::Ptx,
+        Some("spv") => Emit::Spirv,
+        _ => Emit::Object,
     }
 }

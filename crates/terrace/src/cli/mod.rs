@@ -35,6 +35,7 @@ enum Command {
 }
 
 /// A command's standard input, output and error.
+#[doc(hidden)]
 pub struct Streams<'a> {
     pub input: &'a mut dyn Read,
     pub output: &'a mut dyn Write,
@@ -77,17 +78,28 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-/// Runs the process's command line. Under the name of one of upstream's tools, such as `mlir-opt`, it acts as that tool.
+/// Runs the process's command line, as the `terrace` binary does.
+///
+/// Under the name of one of upstream's tools, such as `mlir-translate`, it acts as that tool. Under a name that ends in
+/// `-opt`, the command is `opt` unless another is given.
 pub fn main(compiler: &Compiler) -> ExitCode {
-    let (mut errors, mut words) = (std::io::stderr(), std::env::args_os());
+    main_with(compiler, std::env::args_os()).into()
+}
+
+/// The same for these words, of which the first is the program's name. Returns the exit status.
+pub fn main_with(compiler: &Compiler, words: impl IntoIterator<Item = OsString>) -> u8 {
+    let (mut errors, mut words) = (std::io::stderr(), words.into_iter());
     let is_terminal = errors.is_terminal();
     let mut streams =
         Streams { input: &mut std::io::stdin(), output: &mut std::io::stdout(), errors: &mut errors, is_terminal };
     let program = words.next().unwrap_or_default();
-    run(compiler, tools::as_tool(&program, words.collect()), &mut streams).into()
+    let status = run(compiler, tools::as_tool(&program, words.collect()), &mut streams);
+    _ = streams.output.flush();
+    status
 }
 
-/// Runs the command whose words, after the program's name, are `words`, and returns its exit status.
+/// For tests: runs the command whose words, after the program's name, are `words`, and returns its exit status.
+#[doc(hidden)]
 pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> u8 {
     let cx = Context::new();
     let words = match tools::as_clap_spells_them(compiler, words) {

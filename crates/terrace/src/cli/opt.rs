@@ -65,7 +65,7 @@ impl Opt {
             elide_above: self.mlir_elide_elementsattrs_if_larger,
         };
         self.files.each_part(cx, streams, |Part { name, contents, options }, streams| {
-            let mut module = compiler.read(cx, name, contents.clone(), &options)?;
+            let mut module = compiler.read_body(cx, name, contents.clone(), &options)?;
             if self.verify_roundtrip {
                 check_round_trip(compiler, &module, &options)?;
             }
@@ -86,7 +86,7 @@ fn check_round_trip(compiler: &Compiler, module: &Body, options: &ParseOptions) 
         [("text", print(module, &PrintOptions::default()).into_bytes()), ("bytecode", bytecode::write(module)?)]
     {
         let again = compiler
-            .read(module, "<round trip>", written, options)
+            .read_body(module, "<round trip>", written.into(), options)
             .map_err(|error| error.about(&format!("the {form} does not read back:")))?;
         ensure!(print(&again, &generic) == print(module, &generic), "the {form} does not read back the same");
     }

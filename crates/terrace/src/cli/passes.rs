@@ -2,8 +2,7 @@
 
 use super::watch::WatchFlags;
 use super::{Failure, Streams, files, reproducer};
-use crate::Compiler;
-use crate::pipeline::Stage;
+use crate::{CompileOptions, Compiler};
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
@@ -46,6 +45,31 @@ pub struct PassFlags {
     watch: WatchFlags,
 }
 
+/// How far the automatic pipeline goes.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Stage {
+    /// Fused linalg on tensors
+    Linalg,
+    /// Loops of vector code on buffers
+    Loops,
+    /// The llvm dialect; if the program has an entry, in the runtime's calling convention
+    Llvm,
+}
+
+impl Stage {
+    /// The passes for this machine. Before the last stage, they keep every public function.
+    fn pipeline(self, compiler: &Compiler, module: &Body) -> Result<Pipeline> {
+        let entry = terrace_driver::entry_function(module, None).ok().filter(|_| self == Self::Llvm);
+        let mut pipeline = compiler.pipeline_for(module, entry.map(|entry| entry.1), &CompileOptions::default())?;
+        match self {
+            Self::Linalg => pipeline.cut_before("terrace-bufferize"),
+            Self::Loops => pipeline.cut_before("terrace-emulate-small-floats"),
+            Self::Llvm => {}
+        }
+        Ok(pipeline)
+    }
+}
+
 impl PassFlags {
     /// The passes that the command line names.
     pub(super) fn pipeline(&self, compiler: &Compiler) -> Result<Pipeline, Failure> {
@@ -75,7 +99,7 @@ impl PassFlags {
             pipeline = compiler.pipeline(&reproducer::pipeline_in(file)?)?;
         }
         if let Some(stage) = self.lower_to {
-            pipeline.append(compiler.pipeline_as_far_as(stage, module)?);
+            pipeline.append(stage.pipeline(compiler, module)?);
         }
         Ok(pipeline)
     }

@@ -1,8 +1,8 @@
 //! `terrace run`.
 
 use super::{Failure, Streams, files};
-use crate::program::Entry;
-use crate::{Array, Backend, CompileOptions, Compiler, Device, ElementType, Program, Runtime};
+use crate::entry::Entry;
+use crate::{Array, Backend, CompileOptions, Compiler, Device, ElementType, Input, Program};
 use std::fmt::Write;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -72,9 +72,10 @@ impl Run {
         }
         let started = Instant::now();
         let (name, file) = files::read(&self.file, streams)?;
-        let module = compiler.read(cx, &name, file, &ParseOptions::default())?;
+        let module = compiler.read_body(cx, &name, file, &ParseOptions::default())?;
         if self.print_pipeline {
-            return Ok(print(&format!("{}\n", compiler.pipeline_for(&module, &options)?), streams)?);
+            let entry = terrace_driver::entry_function(&module, self.entry.as_deref())?.1;
+            return Ok(print(&format!("{}\n", compiler.pipeline_for(&module, Some(entry), &options)?), streams)?);
         }
         let reading = started.elapsed();
         let inputs = self.inputs(&Entry::of(&module, &options)?)?;
@@ -89,15 +90,11 @@ impl Run {
         let program = super::progress::while_compiling(streams, &name, || compiler.compile(module, &options))?;
         let compiling = reading + started.elapsed();
 
-        let runtime = Runtime::new(options.threads);
-        let results = program.call(&runtime, &inputs)?;
-        if self.bench.is_some() {
-            // The first call pays for fresh memory.
-            runtime.take_laps();
-        }
-        let median = self.bench.map(|calls| median_time(&program, &runtime, &inputs, calls)).transpose()?;
+        let inputs: Vec<Input> = inputs.iter().map(Input::from).collect();
+        let results = program.results_for(&inputs)?;
+        let median = self.bench.map(|calls| median_time(&program, &inputs, calls)).transpose()?;
         if self.profile {
-            _ = write!(streams.errors, "{}", program.profile(&runtime, self.bench.unwrap_or(1)));
+            _ = write!(streams.errors, "{}", program.profile(self.bench.unwrap_or(1)));
         }
         self.save(&results)?;
         let mut report = match &self.entry_point_result {
@@ -112,19 +109,17 @@ impl Run {
     }
 
     fn options(&self, compiler: &Compiler) -> Result<CompileOptions> {
-        let defaults = CompileOptions::default();
         terrace_backend::Host::for_cpu(self.cpu.as_deref()).map_err(|cause| error!("{cause}"))?;
         Ok(CompileOptions {
-            input_shapes: None,
             entry: self.entry.clone(),
             first: self.pass_pipeline.as_deref().map(|text| compiler.pipeline(text)).transpose()?.unwrap_or_default(),
             optimize: self.level > 0,
-            threads: self.threads.map_or(defaults.threads, usize::from),
+            threads: self.threads.map_or(0, usize::from),
             cpu: self.cpu.clone(),
             backend: self.backend,
             device: self.device,
             profile: self.profile,
-            ..defaults
+            ..CompileOptions::default()
         })
     }
 
@@ -143,13 +138,9 @@ impl Run {
             None => word.parse().map_err(|cause| error!("cannot read input {index}, '{word:.60}': {cause}")),
         };
         let inputs = self.input.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
-        entry.check(&inputs)?;
-        ensure!(
-            self.output.len() <= entry.result_count(),
-            "there are {} outputs for {} results",
-            self.output.len(),
-            entry.result_count()
-        );
+        entry.check(&inputs.iter().map(Input::from).collect::<Vec<_>>())?;
+        let (outputs, results) = (self.output.len(), entry.signature.results.len());
+        ensure!(outputs <= results, "there are {outputs} outputs for {results} results");
         Ok(inputs)
     }
 
@@ -205,8 +196,8 @@ fn print(text: &str, streams: &mut Streams) -> Result<()> {
     files::write(Path::new("-"), text.as_bytes(), streams)
 }
 
-fn median_time(program: &Program, runtime: &Runtime, inputs: &[Array], calls: u32) -> Result<Duration> {
-    let mut times = program.time(runtime, inputs, calls)?;
+fn median_time(program: &Program, inputs: &[Input], calls: u32) -> Result<Duration> {
+    let mut times = program.time(inputs, calls)?;
     times.sort();
     Ok((times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2)
 }

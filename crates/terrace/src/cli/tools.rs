@@ -23,6 +23,11 @@ pub fn as_tool(program: &OsStr, words: Vec<OsString>) -> Vec<OsString> {
             vec!["run".into()]
         }
         "mlir-runner" | "mlir-cpu-runner" => vec!["run".into(), "--entry-point-result=f32".into()],
+        own if own.ends_with("-opt")
+            && words.first().is_none_or(|word| Command::command().find_subcommand(word).is_none()) =>
+        {
+            return [vec!["opt".into()], words].concat();
+        }
         _ => return words,
     };
     if words.iter().any(|word| is(word, "version")) {

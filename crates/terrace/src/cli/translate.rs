@@ -63,7 +63,7 @@ impl Translate {
             let module = vhlo::deserialize(cx, compiler.registry(), name, contents, &options)?;
             return Ok((terrace_ir::text::print(&module, &Default::default()) + "\n").into_bytes());
         }
-        let mut module = compiler.read(cx, name, contents, &options)?;
+        let mut module = compiler.read_body(cx, name, contents, &options)?;
         if let Some(target) = &self.target {
             return vhlo::serialize(module, target.parse()?);
         }

@@ -17,12 +17,11 @@ fn text_of(module: &Body) -> String {
 
 /// The module without the functions that need more than `release` has.
 fn keep_what_fits(compiler: &Compiler, text: &str, release: &str) -> Body {
-    let passes = compiler.pipeline(&format!("stablehlo-legalize-to-vhlo,vhlo-to-version{{target={release}}}")).unwrap();
-    let mut module = compiler.parse(&Context::new(), "in.mlir", text.into(), &ParseOptions::default()).unwrap();
+    let passes = format!("stablehlo-legalize-to-vhlo,vhlo-to-version{{target={release}}}");
+    let mut module = compiler.parse(text).unwrap().body().clone();
     for stub in Module::block(&module).ops(&module).collect::<Vec<_>>() {
-        let function = stub.nested(&module).map_or(String::new(), text_of);
-        let alone = compiler.parse(&Context::new(), "in.mlir", function, &ParseOptions::default());
-        if alone.is_ok_and(|mut alone| passes.run(&mut alone).is_err()) {
+        let alone = compiler.parse(&stub.nested(&module).map_or(String::new(), text_of));
+        if alone.is_ok_and(|mut alone| alone.run_passes(&passes).is_err()) {
             stub.erase(&mut module);
         }
     }
@@ -31,7 +30,8 @@ fn keep_what_fits(compiler: &Compiler, text: &str, release: &str) -> Body {
 
 fn check(texts: &[String]) -> Result<(), String> {
     let (compiler, cx, options) = (Compiler::new(), Context::new(), ParseOptions::default());
-    let read = |file: Vec<u8>| compiler.read(&cx, "in", file, &options).map_err(|error| error.render(&cx));
+    let read =
+        |file: Vec<u8>| compiler.read("in", &file).map(|it| it.body().clone()).map_err(|error| error.to_string());
     let mut unseen: HashSet<_> = vhlo::DIALECT.ops().map(|def| def.name).collect();
     for text in texts {
         let module = read(text.clone().into())?;

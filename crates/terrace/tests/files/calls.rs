@@ -2,9 +2,7 @@
 
 use crate::command;
 use libtest_mimic::Trial;
-use terrace::{Array, CompileOptions, Compiler, Program, Runtime};
-use terrace_ir::Context;
-use terrace_ir::text::ParseOptions;
+use terrace::{Array, CompileOptions, Compiler, ElementType, Input, Program};
 
 /// Doubles its argument in parallel, and fails from whichever thread meets a negative element.
 const DOUBLE: &str = r#"
@@ -21,10 +19,8 @@ func.func @main(%x: memref<4096xi32>) -> memref<4096xi32> {
   return %doubled : memref<4096xi32>
 }"#;
 
-fn compile(cx: &Context, text: &str) -> Program {
-    let compiler = Compiler::new();
-    let module = compiler.parse(cx, "in.mlir", text.into(), &ParseOptions::default()).unwrap();
-    compiler.compile(module, &CompileOptions::default()).unwrap()
+fn compile(text: &str) -> Program {
+    Compiler::new().read("in.mlir", text.as_bytes()).unwrap().compile(&CompileOptions::default()).unwrap()
 }
 
 fn array(text: &str) -> Array {
@@ -32,18 +28,17 @@ fn array(text: &str) -> Array {
 }
 
 fn a_failed_check_returns_and_the_next_call_works() {
-    let (cx, runtime) = (Context::new(), Runtime::new(3));
-    let program = compile(&cx, DOUBLE);
-    let error = program.call(&runtime, &[array("4096xi32=-1")]).err().unwrap().render(&cx);
+    let program = compile(DOUBLE);
+    let error = program.call(&[array("4096xi32=-1")]).err().unwrap().to_string();
     assert!(error.starts_with("in.mlir:8:5: error: an element is negative"), "{error}");
-    assert_eq!(program.call(&runtime, &[array("4096xi32=4")]).unwrap()[0].bytes(), array("4096xi32=8").bytes());
+    assert_eq!(program.call(&[array("4096xi32=4")]).unwrap()[0].bytes(), array("4096xi32=8").bytes());
 }
 
 fn threads_can_call_one_entry_at_once() {
-    let (program, runtime) = (compile(&Context::new(), DOUBLE), Runtime::new(2));
+    let program = compile(DOUBLE);
     let call_often = |value: i32| {
         let (input, expected) = ([array(&format!("4096xi32={value}"))], array(&format!("4096xi32={}", 2 * value)));
-        (0..50).for_each(|_| assert_eq!(program.call(&runtime, &input).unwrap()[0].bytes(), expected.bytes()));
+        (0..50).for_each(|_| assert_eq!(program.call(&input).unwrap()[0].bytes(), expected.bytes()));
     };
     std::thread::scope(|scope| (1..4).for_each(|value| _ = scope.spawn(move || call_often(value))));
 }
@@ -56,9 +51,26 @@ fn arguments_are_never_written_or_aliased() {
       return %changed, %y : tensor<2xi32>, tensor<2xi32>
     }";
     let inputs = [array("2xi32=1,2"), array("2xi32=3,4")];
-    let results = compile(&Context::new(), text).call(&Runtime::new(1), &inputs).unwrap();
+    let results = compile(text).call(&inputs).unwrap();
     assert_eq!([&inputs[0], &results[0], &results[1]].map(Array::to_string), ["2xi32=1,2", "2xi32=9,2", "2xi32=3,4"]);
     assert_ne!(results[1].bytes().as_ptr(), inputs[1].bytes().as_ptr());
+}
+
+#[allow(unsafe_code)]
+fn a_memref_is_written_through_any_strides_if_it_is_mutable() {
+    let program = compile(
+        "func.func @main(%x: tensor<2x3xi32>, %out: memref<2x3xi32>) {
+          bufferization.materialize_in_destination %x in writable %out : (tensor<2x3xi32>, memref<2x3xi32>) -> ()
+          return
+        }",
+    );
+    let (x, mut out) = ([1, 2, 3, 4, 5, 6], [0i32; 6]);
+    program.call_borrowed(&[Input::new(&[2, 3], &x).unwrap(), Input::new(&[2, 3], &out).unwrap()]).unwrap();
+    assert_eq!(out, [0; 6]);
+    let by_columns =
+        unsafe { Input::from_raw_parts(ElementType::I32, &[2, 3], Some(&[4, 8]), out.as_mut_ptr().cast(), true) };
+    program.call_borrowed(&[Input::new(&[2, 3], &x).unwrap(), by_columns.unwrap()]).unwrap();
+    assert_eq!(out, [1, 4, 2, 5, 3, 6]);
 }
 
 fn a_failed_command_leaves_its_outputs_as_they_were() {
@@ -93,6 +105,7 @@ pub fn trials() -> Vec<Trial> {
         a_failed_check_returns_and_the_next_call_works,
         threads_can_call_one_entry_at_once,
         arguments_are_never_written_or_aliased,
+        a_memref_is_written_through_any_strides_if_it_is_mutable,
         a_failed_command_leaves_its_outputs_as_they_were
     ]
 }

@@ -2,15 +2,14 @@
 //! small integers, so that no order of summing rounds.
 
 use libtest_mimic::Trial;
-use terrace::{Array, CompileOptions, Compiler, ElementType, Runtime};
+use terrace::{Array, CompileOptions, Compiler, ElementType, Module};
 use terrace_ir::function::Function;
-use terrace_ir::text::ParseOptions;
-use terrace_ir::{Body, Context, Type};
+use terrace_ir::{Context, Type};
 
 const KERNELS: &str = include_str!("Inputs/kernels.mlir");
 
-fn module() -> Body {
-    Compiler::new().parse(&Context::new(), "kernels.mlir", KERNELS.into(), &ParseOptions::default()).unwrap()
+fn module() -> Module {
+    Compiler::new().read("kernels.mlir", KERNELS.as_bytes()).unwrap()
 }
 
 fn small_integers(cx: &Context, ty: Type, seed: usize, dynamic_size: usize) -> Array {
@@ -33,17 +32,12 @@ fn results(entry: &str, inputs: &[Vec<Array>], optimize: bool, threads: usize, c
     let (mut options, module) = (CompileOptions::default(), module());
     (options.entry, options.optimize, options.threads, options.cpu) =
         (Some(entry.into()), optimize, threads, cpu.map(String::from));
-    let (cx, runtime) = (module.context(), Runtime::new(threads));
-    let program = Compiler::new().compile(module, &options).unwrap_or_else(|error| panic!("{}", error.render(&cx)));
-    inputs
-        .iter()
-        .flat_map(|inputs| program.call(&runtime, inputs).unwrap())
-        .map(|result| result.bytes().to_vec())
-        .collect()
+    let program = module.compile(&options).unwrap();
+    inputs.iter().flat_map(|inputs| program.call(inputs).unwrap()).map(|result| result.bytes().to_vec()).collect()
 }
 
 pub fn trials() -> Vec<Trial> {
-    let module = module();
+    let module = module().body().clone();
     let trial = |function: terrace_ir::Op| {
         let name = function.symbol_name(&module).unwrap().text(&module).to_string();
         let (cx, types) = (module.context(), function.interface::<dyn Function>(&module).unwrap().signature(&module).0);

@@ -1,5 +1,5 @@
-//! Runs every `.mlir` file under a crate's `tests` folder, and those in `examples` that need no `lit`, in this one process, along with
-//! the tests of compiled code that a file cannot hold.
+//! Runs every `.mlir` file under a crate's `tests` folder, and those in `examples` that have no driver of their own, in this
+//! one process, along with the tests of compiled code that a file cannot hold.
 
 mod artifacts;
 mod calls;
@@ -46,7 +46,7 @@ fn main() {
     let files: Vec<PathBuf> = ["crates", "examples"]
         .iter()
         .flat_map(|folder| terrace_filecheck::discover(root().join(folder)))
-        .filter(|path| !path.starts_with(root().join("examples/lit")))
+        .filter(|path| !["examples/lit", "examples/toy"].iter().any(|own| path.starts_with(root().join(own))))
         .collect();
     let file_trial = |path: &PathBuf| {
         let (name, path) = (path.strip_prefix(root()).unwrap().display().to_string(), path.clone());

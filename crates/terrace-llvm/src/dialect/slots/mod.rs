@@ -1,7 +1,7 @@
 //! `llvm.alloca` as a slot, for `mem2reg` and `sroa`.
 
 mod bits;
-mod sizes;
+pub(super) mod sizes;
 
 use super::*;
 use sizes::Sizes;

@@ -5,6 +5,8 @@ use terrace_dialects::dlti::DataLayoutSpec;
 use terrace_ir::prelude::*;
 use terrace_ir::with_stack;
 
+type Pair = (u64, u64);
+
 #[derive(Clone, Copy)]
 pub struct Sizes<'a> {
     cx: &'a Context,
@@ -24,6 +26,11 @@ impl<'a> Sizes<'a> {
         numbers(self.cx, self.entry(ty.to_attr(self.cx))?)?.get(position).and_then(|&bits| u64::try_from(bits).ok())
     }
 
+    /// The alignment in bytes that the stack has anyway, if the layout says.
+    pub fn stack_alignment(self) -> Option<i64> {
+        Some(self.entry(Attr::string(self.cx, "dlti.stack_alignment"))?.as_i64(self.cx)? / 8).filter(|&bytes| bytes > 0)
+    }
+
     pub fn is_big_endian(self) -> bool {
         self.entry(Attr::string(self.cx, "dlti.endianness")).and_then(|order| order.as_str(self.cx)) == Some("big")
     }
@@ -39,7 +46,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// The bytes that an access touches, and its alignment.
-    fn measure(self, ty: Type) -> Option<(u64, u64)> {
+    pub fn measure(self, ty: Type) -> Option<(u64, u64)> {
         let cx = self.cx;
         if let Some(array) = ty.cast::<ArrayType>(cx) {
             let (bytes, alignment) = with_stack(|| self.measure(array.element(cx)))?;
@@ -74,7 +81,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// The offset and the size of each member, and the size and the alignment of the whole.
-    fn lay_out(self, ty: Type) -> Option<(Vec<(u64, u64)>, (u64, u64))> {
+    fn lay_out(self, ty: Type) -> Option<(Vec<Pair>, Pair)> {
         let is_packed = ty.cast::<StructType>(self.cx).is_some_and(|record| record.packed(self.cx));
         let (mut places, mut end, mut widest) = (Vec::new(), 0u64, 1);
         for index in 0..member_count(self.cx, ty)? {

@@ -1,6 +1,10 @@
-use terrace::{Array, CompileOptions, Compiler, Runtime};
-use terrace_ir::text::{ParseOptions, PrintOptions, print};
-use terrace_ir::{Body, Context};
+//! A plugin that implements the interfaces for bufferizing and lowering, with only the public API.
+
+#[allow(dead_code)]
+mod dialect;
+
+use terrace::ir::text::{PrintOptions, print};
+use terrace::{Array, CompileOptions, Compiler, Error, Module};
 
 const PROGRAM: &str = "
 func.func private @round(%x: f32) -> !toy.fixed<2> {
@@ -17,32 +21,28 @@ func.func @main(%x: f32, %row: tensor<3xi32>) -> (f32, f32, tensor<3xi32>, tenso
   return %c, %d, %swapped, %row : f32, f32, tensor<3xi32>, tensor<3xi32>
 }";
 
-fn compiler() -> Compiler {
-    Compiler::with_plugins(&[&terrace_toy::PLUGIN])
-}
-
-fn read(text: &str) -> terrace_ir::Result<Body> {
-    compiler().parse(&Context::new(), "toy.mlir", text.into(), &ParseOptions::default())
+fn read(text: &str) -> Result<Module, Error> {
+    Compiler::with_plugins(&[&dialect::PLUGIN]).parse(text)
 }
 
 fn after(passes: &str) -> String {
     let mut module = read(PROGRAM).unwrap();
-    compiler().pipeline(passes).unwrap().run(&mut module).unwrap();
-    print(&module, &PrintOptions::default())
+    module.run_passes(passes).unwrap();
+    module.to_string()
 }
 
 #[test]
 fn it_reads_back_what_it_prints() {
     let printed = after("cse");
     assert!(printed.contains("%0 = toy.pack %arg0 : <2>"), "{printed}");
-    let generic = print(&read(&printed).unwrap(), &PrintOptions { generic: true, ..PrintOptions::default() });
-    assert_eq!(print(&read(&generic).unwrap(), &PrintOptions::default()), printed);
+    let generic = print(read(&printed).unwrap().body(), &PrintOptions { generic: true, ..PrintOptions::default() });
+    assert_eq!(read(&generic).unwrap().to_string(), printed);
 }
 
 #[test]
 fn its_type_is_verified() {
     let error = read("func.func private @f(!toy.fixed<40>)").err().unwrap();
-    assert_eq!(error.message(), "a fixed-point number has 0 to 30 bits after the point");
+    assert_eq!(error.diagnostics()[0].message, "a fixed-point number has 0 to 30 bits after the point");
 }
 
 #[test]
@@ -66,10 +66,9 @@ fn it_runs() {
     for optimize in [false, true] {
         let mut options = CompileOptions::default();
         options.optimize = optimize;
-        let program = compiler().compile(read(PROGRAM).unwrap(), &options).unwrap();
+        let program = read(PROGRAM).unwrap().compile(&options).unwrap();
         let inputs = ["f32=-2.9", "3xi32=1,2,3"].map(|text| text.parse::<Array>().unwrap());
-        let results: Vec<String> =
-            program.call(&Runtime::new(1), &inputs).unwrap().iter().map(Array::to_string).collect();
+        let results: Vec<String> = program.call(&inputs).unwrap().iter().map(Array::to_string).collect();
         assert_eq!(results, ["f32=1.25", "f32=-2.75", "3xi32=3,2,1", "3xi32=1,2,3"]);
     }
 }

@@ -1,8 +1,6 @@
 //! A dialect from outside, which tests that the public API is enough. Its ops and its type parse, fold, inline, bufferize,
 //! lower to LLVM and run, and nothing but [`PLUGIN`] tells terrace of them.
 
-#![forbid(unsafe_code)]
-
 use terrace_dialects::{arith, memref};
 use terrace_ir::dialect::{Effect, EffectKind, MemoryEffects};
 use terrace_ir::prelude::*;
