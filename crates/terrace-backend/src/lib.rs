@@ -78,7 +78,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Opens libLLVM if it is not open yet. Calling this early on another thread takes the wait off [`compile`].
+/// Opens libLLVM if it is not open yet, which takes tens of milliseconds.
 pub fn load() -> Result<(), Error> {
     llvm::api().map(drop)
+}
+
+/// Whether [`load`] has failed already. This never waits.
+pub fn is_known_missing() -> bool {
+    llvm::is_known_missing()
 }

@@ -65,7 +65,8 @@ void terrace_module_free(terrace_module *module);
 /* Compiling
  *
  * Options are null, or pairs of a name and a value that end with null, as in {"entry", "predict", "threads", "2", NULL}.
- * They are as the command line has them: entry, threads, cpu, target, backend, device, and optimize (true or false). */
+ * They are as the command line has them: entry, threads, cpu, target, backend, device, and optimize and checked,
+ * which are true or false. */
 
 typedef struct terrace_program terrace_program;
 

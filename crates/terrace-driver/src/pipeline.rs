@@ -16,6 +16,8 @@ pub struct Plan<'a> {
     pub threads: usize,
     /// Whether each kernel is timed.
     pub profile: bool,
+    /// Whether what MLIR leaves undefined fails a check instead.
+    pub checks: bool,
     pub index_bits: u32,
     /// For a program that has kernels.
     pub device: Option<DevicePasses>,
@@ -41,7 +43,17 @@ impl<'a> Plan<'a> {
     /// Optimizing for one thread of a 64-bit processor.
     pub fn new(plugins: &'a [&'static Plugin], entries: Entries<'a>) -> Self {
         let first = Pipeline::default();
-        Self { plugins, entries, first, optimize: true, threads: 1, profile: false, index_bits: 64, device: None }
+        Self {
+            plugins,
+            entries,
+            first,
+            optimize: true,
+            threads: 1,
+            profile: false,
+            checks: false,
+            index_bits: 64,
+            device: None,
+        }
     }
 
     /// The first passes: to buffers, and from there to compiled kernels if the program has any.
@@ -71,6 +83,7 @@ impl<'a> Plan<'a> {
             (target == "cpu", "terrace-scalarize,terrace-widen-factors,terrace-simplify"),
             (optimizing, "cse,terrace-fuse,terrace-simplify"),
             (always, "terrace-bufferize,bufferization-lower-deallocations,convert-bufferization-to-memref"),
+            (self.checks, "lower-affine,terrace-add-checks"),
             (always, mapping.unwrap_or_default()),
             (always, self.device.as_ref().map_or("", |device| &device.kernels)),
         ];
@@ -100,6 +113,7 @@ impl<'a> Plan<'a> {
                 &format!("convert-to-llvm{{index-bitwidth={} recoverable-asserts={recovers} full}}", self.index_bits),
             ),
             (always, "reconcile-unrealized-casts"),
+            (optimizing && self.device.is_none(), "cse"),
         ];
         self.extend(self.to_kernels()?, &steps)
     }

@@ -73,8 +73,13 @@ fn a_plugins_ops_and_types_run() {
           return %length : i32
         }";
     let (mut output, mut errors) = (Vec::new(), Vec::new());
-    let mut streams =
-        Streams { input: &mut program.as_bytes(), output: &mut output, errors: &mut errors, is_terminal: false };
+    let mut streams = Streams {
+        input: &mut program.as_bytes(),
+        output: &mut output,
+        errors: &mut errors,
+        is_terminal: false,
+        owns_process: false,
+    };
     let words = ["run", "-", "-O0", "--input", "i32=58", "--input", "i32=100"].map(Into::into).into();
     let status = terrace::cli::run(&Compiler::with_plugins(&[&PLUGIN]), words, &mut streams);
     assert_eq!(status, 0, "{}", String::from_utf8_lossy(&errors));

@@ -7,6 +7,7 @@ pub mod approximate;
 pub mod arith;
 pub mod bufferize;
 pub mod buffers;
+mod checks;
 pub mod complex;
 pub mod control;
 pub mod cpu;
@@ -44,6 +45,7 @@ pub static PLUGIN: Plugin = Plugin {
         &arith::EMULATE_SMALL_FLOATS,
         &arith::MATH_EXPAND_OPS,
         &buffers::BUFFER_RESULTS_TO_OUT_PARAMS,
+        &checks::ADD_CHECKS,
         &complex::CONVERT_COMPLEX_TO_STANDARD,
         &bufferize::ONE_SHOT_BUFFERIZE,
         &bufferize::TERRACE_BUFFERIZE,

@@ -38,6 +38,7 @@ mod module;
 mod options;
 mod profile;
 mod program;
+mod shrink;
 
 pub use compiler::Compiler;
 pub use device::Device;

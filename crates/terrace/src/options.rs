@@ -24,6 +24,9 @@ pub struct CompileOptions {
     pub entry: Option<String>,
     /// Without this, the program is only lowered: nothing is folded, fused or tiled.
     pub optimize: bool,
+    /// Whether an access out of bounds, a division of an integer by zero and a mismatch of dynamic sizes are errors, rather
+    /// than undefined. Such a program is not optimized.
+    pub checked: bool,
     /// How many threads share the work, where 0, the default, is one for each processor. Results do not depend on it.
     pub threads: usize,
     /// A processor whose instructions the code keeps to, such as `haswell`; or for PTX a chip, such as `sm_86`. By default it
@@ -52,6 +55,7 @@ impl Default for CompileOptions {
         Self {
             entry: None,
             optimize: true,
+            checked: false,
             threads: 0,
             cpu: None,
             target: None,
@@ -81,6 +85,7 @@ impl CompileOptions {
             match name {
                 "entry" => self.entry = Some(value.into()),
                 "optimize" => self.optimize = value.parse().map_err(|_| is_not("true or false"))?,
+                "checked" => self.checked = value.parse().map_err(|_| is_not("true or false"))?,
                 "threads" => self.threads = value.parse().map_err(|_| is_not("a number"))?,
                 "cpu" => self.cpu = Some(value.into()),
                 "target" => self.target = Some(value.into()),
@@ -108,9 +113,15 @@ impl CompileOptions {
             mapping: (self.device != Device::Cpu).then(|| self.mapping_passes()),
             kernels: self.kernel_passes(),
         });
-        let (first, optimize, threads, profile) =
-            (self.first.clone(), self.optimize, self.thread_count(), self.profile);
-        Plan { first, optimize, threads, profile, device, ..Plan::new(compiler.plugins(), entries) }
+        Plan {
+            first: self.first.clone(),
+            optimize: self.optimize && !self.checked,
+            threads: self.thread_count(),
+            profile: self.profile,
+            checks: self.checked,
+            device,
+            ..Plan::new(compiler.plugins(), entries)
+        }
     }
 }
 

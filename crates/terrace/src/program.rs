@@ -98,9 +98,23 @@ impl Compiler {
         options.check_device()?;
         let sources = options.profile.then(|| Sources::of(&module));
         note_input_shapes(&mut module, options)?;
-        let pipeline = self.pipeline_for(&module, Some(&entry.name), options)?;
-        terrace_driver::run(&pipeline, &mut module, !options.first.is_empty())?;
-        terrace_ir::verify(&module, &Symbols::default())?;
+        let lower = |mut module: Body, backend: Backend| {
+            let options = CompileOptions { backend: Some(backend), ..options.clone() };
+            let pipeline = self.pipeline_for(&module, Some(&entry.name), &options)?;
+            terrace_driver::run(&pipeline, &mut module, !options.first.is_empty())?;
+            terrace_ir::verify(&module, &Symbols::default()).map(|()| module)
+        };
+        // Opening libLLVM takes about as long as the passes, so they do not wait to learn whether it is there.
+        let expected = options.backend.unwrap_or(if terrace_backend::is_known_missing() {
+            Backend::Cranelift
+        } else {
+            Backend::Llvm
+        });
+        let spare = options.backend.is_none().then(|| module.clone());
+        let mut module = lower(module, expected)?;
+        if let Some(spare) = spare.filter(|_| options.backend() != expected) {
+            module = lower(spare, options.backend())?;
+        }
         let backend_options = terrace_backend::Options { optimize: options.optimize, cpu: options.cpu.as_deref() };
         let executable = match options.backend() {
             Backend::Llvm => compile_with_llvm(&module, backend_options)?,

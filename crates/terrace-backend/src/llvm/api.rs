@@ -1,7 +1,7 @@
 //! The functions of LLVM's C API that terrace uses.
 
 use std::ffi::{CStr, OsString, c_char, c_int, c_uint, c_void};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::{env, iter, mem, ptr};
 
 use libloading::Library;
@@ -137,10 +137,16 @@ const VERSION: c_uint = 22;
 const LIBRARY_NAMES: [&str; 3] = ["libLLVM.so.22.1", "libLLVM-22.so", "libLLVM.dylib"];
 const ARCHITECTURES: [&str; 3] = ["X86", "AArch64", "NVPTX"];
 
+static API: OnceLock<Result<Api, String>> = OnceLock::new();
+
 pub(crate) fn api() -> Result<&'static Api, Error> {
     // SAFETY: the library is the one that the user installed or named as LLVM.
-    static API: LazyLock<Result<Api, String>> = LazyLock::new(|| unsafe { open(env::var_os("TERRACE_LIBLLVM")) });
-    API.as_ref().map_err(|cause| Error::Unavailable(cause.clone()))
+    let api = API.get_or_init(|| unsafe { open(env::var_os("TERRACE_LIBLLVM")) });
+    api.as_ref().map_err(|cause| Error::Unavailable(cause.clone()))
+}
+
+pub(crate) fn is_known_missing() -> bool {
+    API.get().is_some_and(Result::is_err)
 }
 
 unsafe fn open(chosen: Option<OsString>) -> Result<Api, String> {

@@ -10,10 +10,9 @@ use crate::Error;
 
 // The IR is already tiled and vectorized, so these only clean up after lowering and hoist out of loops. The code runs
 // as fast as after `default<O2>`, and compiles in half the time.
-pub(super) const BEFORE_SPLIT: &CStr = c"always-inline,function(sroa,early-cse,simplifycfg),cgscc(inline),globaldce";
-pub(super) const AFTER_SPLIT: &CStr =
-    c"globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(loop-rotate,licm),instsimplify,simplifycfg)";
+pub(super) const BEFORE_SPLIT: &CStr = c"always-inline,cgscc(inline),globaldce";
+pub(super) const AFTER_SPLIT: &CStr = c"globaldce,function(sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm),\
+    instcombine<no-verify-fixpoint>,early-cse,simplifycfg)";
 
 // Values of LLVM's enums.
 const RETURN_STATUS: c_int = 2;
@@ -92,7 +91,7 @@ fn target_machine(api: &Api, triple: &CStr, target: &Target) -> Result<Owned, Er
             Some(cpu) => (cpu.clone(), String::new()),
             None => (api.take_message((api.GetHostCPUName)()), api.take_message((api.GetHostCPUFeatures)())),
         };
-        machine_for(api, triple, &c_string(cpu), &c_string(features), if target.optimize { 2 } else { 0 })
+        machine_for(api, triple, &c_string(cpu), &c_string(features), target.optimize.into())
     }
 }
 

@@ -10,7 +10,7 @@ mod guard;
 mod jit;
 mod split;
 
-pub(crate) use api::api;
+pub(crate) use api::{api, is_known_missing};
 pub use file::{FileKind, emit};
 #[cfg(feature = "jit")]
 pub(crate) use {codegen::Target, device::compile_for_device, jit::compile};

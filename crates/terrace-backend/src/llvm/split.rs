@@ -13,7 +13,7 @@ use super::codegen::{EXTERNAL_LINKAGE, Module};
 const MAX_PARTS: usize = 8;
 
 /// With less text than this to a part, another thread does not pay.
-const BYTES_PER_PART: usize = 16 << 10;
+const BYTES_PER_PART: usize = 8 << 10;
 
 /// Internal and private.
 const LOCAL_LINKAGES: [c_int; 2] = [8, 9];

@@ -9,6 +9,7 @@ mod opt;
 mod parts;
 mod passes;
 mod progress;
+mod reduce;
 mod reproducer;
 mod run;
 mod tools;
@@ -30,6 +31,7 @@ enum Command {
     Translate(translate::Translate),
     Run(run::Run),
     Compile(compile::Compile),
+    Reduce(reduce::Reduce),
     Describe(describe::Describe),
     Completions(completions::Completions),
 }
@@ -42,6 +44,8 @@ pub struct Streams<'a> {
     pub errors: &'a mut dyn Write,
     /// Whether a person reads the errors as they come, and so gets colours and progress.
     pub is_terminal: bool,
+    /// Whether the command is all that the process does, and so may end it.
+    pub owns_process: bool,
 }
 
 impl Streams<'_> {
@@ -90,8 +94,13 @@ pub fn main(compiler: &Compiler) -> ExitCode {
 pub fn main_with(compiler: &Compiler, words: impl IntoIterator<Item = OsString>) -> u8 {
     let (mut errors, mut words) = (std::io::stderr(), words.into_iter());
     let is_terminal = errors.is_terminal();
-    let mut streams =
-        Streams { input: &mut std::io::stdin(), output: &mut std::io::stdout(), errors: &mut errors, is_terminal };
+    let mut streams = Streams {
+        input: &mut std::io::stdin(),
+        output: &mut std::io::stdout(),
+        errors: &mut errors,
+        is_terminal,
+        owns_process: true,
+    };
     let program = words.next().unwrap_or_default();
     let status = run(compiler, tools::as_tool(&program, words.collect()), &mut streams);
     _ = streams.output.flush();
@@ -122,6 +131,7 @@ pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> 
         Command::Translate(translate) => translate.run(compiler, &cx, streams),
         Command::Run(run) => run.run(compiler, &cx, streams),
         Command::Compile(compile) => compile.run(compiler, &cx, streams),
+        Command::Reduce(reduce) => reduce.run(compiler, &cx, streams),
         Command::Completions(completions) => completions.run(compiler, streams),
         Command::Describe(describe) => describe.run(compiler, streams),
     };

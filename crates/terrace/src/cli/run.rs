@@ -42,6 +42,9 @@ pub struct Run {
     /// -O0 only lowers, and folds, fuses and tiles nothing
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3))]
     level: u8,
+    /// Report an access out of bounds, a division by zero or a mismatch of sizes at its op; implies -O0
+    #[arg(long, conflicts_with = "device")]
+    checked: bool,
     /// Call the entry N more times, and end with a line of timings
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     bench: Option<u32>,
@@ -66,31 +69,44 @@ fn output_path(word: &str) -> Result<PathBuf, &'static str> {
 impl Run {
     pub(super) fn run(self, compiler: &Compiler, cx: &Context, streams: &mut Streams) -> Result<(), Failure> {
         let mut options = self.options(compiler).map_err(Failure::Usage)?;
-        if self.backend != Some(Backend::Cranelift) {
-            // The library opens while the file is read.
-            std::thread::spawn(terrace_backend::load);
-        }
+        // The library opens while the file is read and lowered. The scope keeps the process from ending meanwhile.
+        std::thread::scope(|scope| {
+            if self.backend != Some(Backend::Cranelift) {
+                scope.spawn(terrace_backend::load);
+            }
+            self.compile_and_call(compiler, cx, &mut options, streams)
+        })
+    }
+
+    fn compile_and_call(
+        &self,
+        compiler: &Compiler,
+        cx: &Context,
+        options: &mut CompileOptions,
+        streams: &mut Streams,
+    ) -> Result<(), Failure> {
         let started = Instant::now();
         let (name, file) = files::read(&self.file, streams)?;
         let module = compiler.read_body(cx, &name, file, &ParseOptions::default())?;
         if self.print_pipeline {
             let entry = terrace_driver::entry_function(&module, self.entry.as_deref())?.1;
-            return Ok(print(&format!("{}\n", compiler.pipeline_for(&module, Some(entry), &options)?), streams)?);
+            return Ok(print(&format!("{}\n", compiler.pipeline_for(&module, Some(entry), options)?), streams)?);
         }
         let reading = started.elapsed();
-        let inputs = self.inputs(&Entry::of(&module, &options)?)?;
+        let inputs = self.inputs(&Entry::of(&module, options)?)?;
         options.input_shapes = Some(inputs.iter().map(|input| input.shape().to_vec()).collect());
         let started = Instant::now();
         self.link_libraries()?;
+        let program = super::progress::while_compiling(streams, &name, || compiler.compile(module, options))?;
+        let compiling = reading + started.elapsed();
         if self.backend.is_none()
             && let Err(cause) = terrace_backend::load()
         {
             _ = writeln!(streams.errors, "note: using Cranelift, whose code is slower than LLVM's; {cause}");
         }
-        let program = super::progress::while_compiling(streams, &name, || compiler.compile(module, &options))?;
-        let compiling = reading + started.elapsed();
 
         let inputs: Vec<Input> = inputs.iter().map(Input::from).collect();
+        let _faults = streams.owns_process.then(|| terrace_runtime::ExitOnFault::new(self.checked));
         let results = program.results_for(&inputs)?;
         let median = self.bench.map(|calls| median_time(&program, &inputs, calls)).transpose()?;
         if self.profile {
@@ -114,6 +130,7 @@ impl Run {
             entry: self.entry.clone(),
             first: self.pass_pipeline.as_deref().map(|text| compiler.pipeline(text)).transpose()?.unwrap_or_default(),
             optimize: self.level > 0,
+            checked: self.checked,
             threads: self.threads.map_or(0, usize::from),
             cpu: self.cpu.clone(),
             backend: self.backend,

@@ -18,7 +18,13 @@ fn root() -> PathBuf {
 
 fn command(words: &[String], mut input: &[u8]) -> Outcome {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let mut streams = Streams { input: &mut input, output: &mut stdout, errors: &mut stderr, is_terminal: false };
+    let mut streams = Streams {
+        input: &mut input,
+        output: &mut stdout,
+        errors: &mut stderr,
+        is_terminal: false,
+        owns_process: false,
+    };
     let words = words.iter().map(Into::into).collect();
     let (status, printed) =
         terrace_runtime::capture_output(|| terrace::cli::run(&Compiler::new(), words, &mut streams));

@@ -43,14 +43,26 @@ pub fn pack(rw: &mut Rewriter, product: &Product, tiles: &Tiles) -> Option<Value
     let ty = Type::memref(cx, &[count as i64], element);
     let packed_name = format!("{}_packed_{:x}", name.text(cx), layout.finish());
     let packed = rw.declare(&packed_name, |b| {
-        let mut bytes = Vec::with_capacity(count * size);
+        let (mut bytes, source) = (Vec::with_capacity(count * size), &weights.bytes()[..]);
+        let is_copied = converted.is_none() && product.quads.is_none();
         for (origin, first) in outer
             .iter()
             .flat_map(|origin| (0..n.size).step_by(width as usize).map(move |first| (start + origin, first)))
         {
             for (number, term) in terms.iter().enumerate() {
                 let (end, parts) = (bytes.len() + width as usize * size, parts(number));
-                for column in first..(first + width).min(n.size) {
+                let columns = first..(first + width).min(n.size);
+                if is_copied {
+                    let place = |column: i64| (origin + term + column * n.strides[operand]) as usize * size;
+                    match (n.strides[operand], size) {
+                        (1, _) => bytes.extend_from_slice(&source[place(first)..place(columns.end)]),
+                        (_, 4) => columns.for_each(|column| bytes.extend_from_slice(&source[place(column)..][..4])),
+                        _ => columns.for_each(|column| bytes.extend_from_slice(&source[place(column)..][..size])),
+                    }
+                    bytes.resize(end, 0);
+                    continue;
+                }
+                for column in columns {
                     for part in &parts {
                         let stored = part.map(|part| (origin + term + part + column * n.strides[operand]) as usize);
                         let stored = stored.map_or(&[0][..], |index| weights.element_bytes(index));
