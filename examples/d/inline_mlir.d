@@ -1,6 +1,7 @@
 /// MLIR as the body of a D function, over the C library.
 module inline_mlir;
 
+import std.algorithm : count;
 import std.conv : to;
 import std.string : fromStringz, toStringz;
 import std.traits : Unqual, isDynamicArray;
@@ -16,7 +17,7 @@ class MLIRException : Exception
 
 /// Calls a function whose body is `code`, which is compiled on first use. Its arguments are `%arg0`, `%arg1` and so on.
 /// A slice is a memref, which the body may write to unless it is const. The result is a scalar, or void.
-/// Diagnostics count lines from that of the call.
+/// Diagnostics take the code to end on the line of the call.
 template inlineMLIR(string code, Result, Args...)
 {
     Result inlineMLIR(Args args, string file = __FILE__, uint line = __LINE__)
@@ -30,7 +31,7 @@ template inlineMLIR(string code, Result, Args...)
             static if (!is(Result == void))
                 results ~= mlirType!Result.toStringz;
             const snippet = terrace_snippet(code.toStringz, false, arguments.ptr, arguments.length, results.ptr,
-                    results.length, file.toStringz, line);
+                    results.length, file.toStringz, line - cast(uint) code.count('\n'));
             terrace_module* mod;
             check(terrace_module_from_snippet(&snippet, &mod));
             scope (exit)

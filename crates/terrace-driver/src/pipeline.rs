@@ -64,7 +64,11 @@ impl<'a> Plan<'a> {
             Entries::Public => "terrace-mark-entry{all-public}".into(),
         };
         let mut pipeline = Pipeline::parse(&marking, self.plugins)?;
-        pipeline.append(self.first.clone());
+        if !self.first.is_empty() {
+            // The user's passes may have made an entry private.
+            pipeline.append(self.first.clone());
+            pipeline.append(Pipeline::parse(&marking, self.plugins)?);
+        }
         let imports: Vec<&str> = self.plugins.iter().flat_map(|plugin| plugin.lowering).copied().collect();
         let mapping = self.device.as_ref().and_then(|device| device.mapping.as_deref());
         let (always, optimizing) = (true, self.optimize);

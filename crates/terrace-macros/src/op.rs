@@ -199,8 +199,8 @@ impl Op {
         let mut extensions = clauses.extensions(quote!(terrace_ir::Op), quote!(|op| Box::new(#view(op))));
         let patterns = clauses.list("canonicalize");
         if !patterns.is_empty() {
-            extensions.push(quote!(&::terrace_rewrite::Canonicalize {
-                0: ::terrace_rewrite::patterns![#(#view => #patterns),*]
+            extensions.push(quote!(&terrace_rewrite::Canonicalize {
+                0: terrace_rewrite::patterns![#(#view => #patterns),*]
             }));
         }
         out.extend(quote!(extensions: &[#(#extensions),*],));

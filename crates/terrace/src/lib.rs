@@ -55,7 +55,7 @@ pub use {terrace_dialects as dialects, terrace_ir as ir, terrace_rewrite as rewr
 pub mod prelude {
     pub use terrace_ir::prelude::*;
     pub use terrace_rewrite::{PassContext, Plugin, Rewriter, pass, patterns};
-    // What `dialect!` expands to starts with this name.
+    // What `dialect!` expands to starts with these names.
     #[doc(hidden)]
-    pub use terrace_ir;
+    pub use {terrace_ir, terrace_rewrite};
 }

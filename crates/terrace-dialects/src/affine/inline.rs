@@ -17,8 +17,7 @@ impl Inline for Dialect {
                     let may_vary = Applied::of(ir, op).is_some_and(|applied| !applied.symbols().contains(value));
                     let is_access =
                         op.is::<Load>(ir) || op.is::<Store>(ir) || op.is::<VectorLoad>(ir) || op.is::<VectorStore>(ir);
-                    is_symbol(site.caller, given, site.call)
-                        || may_vary && is_access && is_dimension(site.caller, given, site.call)
+                    is_access && if may_vary { is_dimension } else { is_symbol }(site.caller, given, site.call)
                 })
             }
             _ => value.constant(ir).is_some() || value.defined_by::<Apply>(ir).is_some(),

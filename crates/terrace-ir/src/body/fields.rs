@@ -23,8 +23,13 @@ impl Op {
     }
 
     /// The positions of a group of operands or results.
+    #[inline]
     pub fn group_range(self, ir: &Body, field: Field) -> Range<usize> {
         let def = self.def(ir);
+        let is_single = |groups: &[ValueField]| groups[..=field.index()].iter().all(|group| group.arity == Arity::One);
+        if is_single(if matches!(field, Field::Operand(_)) { def.operands } else { def.results }) {
+            return field.index()..field.index() + 1;
+        }
         let (groups, total, segments) = match field {
             Field::Operand(_) => (def.operands, self.operands(ir).len(), def.operand_segments),
             _ => (def.results, self.result_count(ir), def.result_segments),
@@ -36,7 +41,7 @@ impl Op {
     pub fn group(self, ir: &Body, field: Field) -> Values {
         let range = self.group_range(ir, field);
         match field {
-            Field::Operand(_) => self.operands(ir)[range].into(),
+            Field::Operand(_) => Values::from_slice(&self.operands(ir)[range]),
             _ => range.map(|index| self.result(ir, index)).collect(),
         }
     }

@@ -106,7 +106,7 @@ impl Span {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct OpRecord {
     /// `None` once the op is erased.
     def: Option<&'static OpDef>,
@@ -151,7 +151,7 @@ struct BlockRecord {
     arguments: SmallVec<[(Value, Loc); 2]>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct ValueRecord {
     ty: Type,
     owner: Owner,
@@ -167,7 +167,7 @@ enum Owner {
     Nobody,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct UseRecord {
     user: Op,
     previous: Option<Use>,
@@ -197,6 +197,19 @@ impl Body {
         state.regions = state.def.regions.iter().map(|_| Region::create(&mut body)).collect();
         body.create_root(state);
         body
+    }
+
+    /// Gives up the room that growing has left unused. The allocator keeps that for the next body, if this one is small.
+    pub(crate) fn compact(&mut self) {
+        fn exact<T: Copy>(arena: &mut Vec<T>) {
+            *arena = arena.as_slice().into();
+        }
+        if self.ops.len() < 1 << 12 {
+            exact(&mut self.ops);
+            exact(&mut self.values);
+            exact(&mut self.operands);
+            exact(&mut self.uses);
+        }
     }
 
     /// The op that owns this body.

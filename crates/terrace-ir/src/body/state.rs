@@ -37,20 +37,22 @@ impl OpState {
 
     /// Gives the op its operands, one slice for each group that it declares.
     pub fn set_operand_groups(&mut self, cx: &Context, groups: &[&[Value]]) {
-        self.operands = groups.iter().copied().flatten().copied().collect();
-        Self::set_segments(cx, &mut self.slots, self.def.operand_segments, groups);
+        self.operands.clear();
+        groups.iter().for_each(|group| self.operands.extend_from_slice(group));
+        self.set_segments(cx, self.def.operand_segments, groups.iter().map(|group| group.len()));
     }
 
     /// Gives the op its result types, one slice for each group that it declares.
     pub fn set_result_groups(&mut self, cx: &Context, groups: &[&[Type]]) {
-        self.result_types = groups.iter().copied().flatten().copied().collect();
-        Self::set_segments(cx, &mut self.slots, self.def.result_segments, groups);
+        self.result_types.clear();
+        groups.iter().for_each(|group| self.result_types.extend_from_slice(group));
+        self.set_segments(cx, self.def.result_segments, groups.iter().map(|group| group.len()));
     }
 
-    fn set_segments<T>(cx: &Context, slots: &mut [Option<Attr>], slot: Option<u8>, groups: &[&[T]]) {
+    pub(crate) fn set_segments(&mut self, cx: &Context, slot: Option<u8>, sizes: impl Iterator<Item = usize>) {
         if let Some(slot) = slot {
-            let sizes: SmallVec<[i64; 8]> = groups.iter().map(|group| group.len() as i64).collect();
-            slots[slot as usize] = Some(I32Array::make(cx, &sizes));
+            let sizes: SmallVec<[i64; 8]> = sizes.map(|size| size as i64).collect();
+            self.slots[slot as usize] = Some(I32Array::make(cx, &sizes));
         }
     }
 

@@ -8,12 +8,14 @@ use crate::dialect::OpView;
 impl Op {
     /// The first op in `blocks` or the blocks after it, or failing that in `regions`.
     fn first_in(ir: &Body, blocks: Option<Block>, regions: &[Region]) -> Option<Op> {
-        let rest = std::iter::successors(blocks, |block| block.next(ir));
-        rest.chain(regions.iter().flat_map(|region| region.blocks(ir))).find_map(|block| block.first_op(ir))
+        let from =
+            |first| std::iter::successors(first, |block: &Block| block.next(ir)).find_map(|block| block.first_op(ir));
+        from(blocks).or_else(|| regions.iter().find_map(|region| from(region.first_block(ir))))
     }
 
+    #[inline]
     fn first_child(self, ir: &Body) -> Option<Op> {
-        Op::first_in(ir, None, self.regions(ir))
+        Op::first_in(ir, None, &self.extra(ir)?.regions)
     }
 
     /// The next op that has the same parent.
@@ -31,7 +33,7 @@ impl Op {
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> {
         std::iter::successors(Some(self), move |op| {
             let next_outward = || op.ancestors(ir).take_while(|&op| op != self).find_map(|op| op.next_sibling(ir));
-            op.first_child(ir).or_else(next_outward)
+            op.first_child(ir).or_else(|| op.next(ir).filter(|_| *op != self)).or_else(next_outward)
         })
     }
 

@@ -25,6 +25,8 @@ pub const ENTRY: &str = "terrace.entry";
 pass! {
     /// Marks a function as the program's entry, noting its type before any lowering changes that. Its tensor arguments
     /// become read-only, and the other functions private.
+    ///
+    /// If entries are marked already, it only makes them public again.
     pub static MARK_ENTRY = "terrace-mark-entry" on module, options {
         /// The function's name.
         entry: String = "main".into(),
@@ -44,6 +46,11 @@ pass! {
 
 fn mark_entry(pass: &mut PassContext, options: &Options) -> Result<()> {
     let (cx, ir) = (pass.cx, &mut *pass.ir);
+    let marked: Vec<Op> = Module::block(ir).ops(ir).filter(|op| op.attr(ir, ENTRY).is_some()).collect();
+    if !marked.is_empty() {
+        marked.into_iter().for_each(|op| op.set_visibility(ir, Visibility::Public));
+        return Ok(());
+    }
     let is_chosen = |ir: &Body, op: Op| match options.all_public {
         true => op.visibility(ir) == Visibility::Public,
         false => op.symbol_name(ir) == Some(Name::new(cx, &options.entry)),

@@ -95,6 +95,8 @@ enum Stage {
 /// from the op's own types.
 pub struct Stored {
     prefers_hwcf: bool,
+    /// Whether a convolution's sums start from its bias, as upstream's do. Our kernels would rather add it at the end.
+    starts_from_bias: bool,
 }
 
 impl TypeConverter for Stored {
@@ -172,7 +174,7 @@ fn run(pass: &mut PassContext, stage: Option<Stage>, prefers_hwcf: bool) -> Resu
         .legality(|op, cv| Legality::legal_if(chosen(cv, op).is_none()))
         .fallback(|op, cv| Some(lower(op, cv, chosen(cv, op)?)))
         .folding(false)
-        .run(pass, &mut Stored { prefers_hwcf })?;
+        .run(pass, &mut Stored { prefers_hwcf, starts_from_bias: stage.is_some() })?;
     for op in pass.ir.root().post_order(pass.ir).into_iter().rev() {
         if is_on_shapes(pass.ir, op) && op.is_unused(pass.ir) {
             op.erase(pass.ir);

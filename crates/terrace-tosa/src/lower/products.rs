@@ -134,7 +134,9 @@ pub fn convolution(op: Op, cv: &mut Converter, operands: &[Value]) -> Result<Val
     let has_multiples = is_depthwise && filter[3] != 1.into();
     shape.push(if is_depthwise { channels } else { filter[0] });
     shape.extend(has_multiples.then(|| filter[3]));
-    let sums = zeros(cv, &shape, accumulator);
+    let starts_from_bias = cv.state.starts_from_bias && !has_multiples && accumulator == element;
+    let sums =
+        if starts_from_bias { with_bias(cv, op, &shape, None, operands[2])? } else { zeros(cv, &shape, accumulator) };
     let product = if has_multiples {
         multiply::<linalg::DepthwiseConv2DNhwcHwcm, linalg::DepthwiseConv2DNhwcHwcmQ>(cv, x, w, sums)?
     } else if is_depthwise {
@@ -155,19 +157,26 @@ pub fn convolution(op: Op, cv: &mut Converter, operands: &[Value]) -> Result<Val
         let all = channels.times(cv, filter[3]);
         sums = reshaped(cv, sums, &[&shape[..3], &[all]].concat());
     }
-    add_bias(cv, op, sums, operands[2])
+    if starts_from_bias {
+        return Ok(sums);
+    }
+    let shape = tensor::sizes(cv, sums);
+    with_bias(cv, op, &shape, Some(sums), operands[2])
 }
 
-fn add_bias(b: &mut Builder, op: Op, sums: Value, bias: Value) -> Result<Value> {
-    let (shape, count, element) = (tensor::sizes(b, sums), tensor::size(b, bias, 0), result_element(b, op));
+/// The bias of each channel, added to the sums if there are any.
+fn with_bias(b: &mut Builder, op: Op, shape: &[Mixed], sums: Option<Value>, bias: Value) -> Result<Value> {
+    let (count, element) = (tensor::size(b, bias, 0), result_element(b, op));
     let (last, is_shared) = (shape.len() - 1, count == 1.into());
     if !is_shared {
         sizes::equal(b, count, shape[last], "a bias for each channel")?;
     }
-    let inputs = [in_step(b, sums), (bias, subscripts(shape.len(), [if is_shared { 0.into() } else { dim(last) }]))];
-    generate(b, &shape, element, &inputs, |b, elements| {
-        let sum = resized(b, elements[0], element, false);
-        let bias = resized(b, elements[1], element, holds_unsigned(b, op.operand(b, 2)));
+    let bias = (bias, subscripts(shape.len(), [if is_shared { 0.into() } else { dim(last) }]));
+    let inputs: Vec<_> = sums.map(|sums| in_step(b, sums)).into_iter().chain([bias]).collect();
+    generate(b, shape, element, &inputs, |b, elements| {
+        let sum = sums.map(|_| resized(b, elements[0], element, false));
+        let bias = resized(b, elements[inputs.len() - 1], element, holds_unsigned(b, op.operand(b, 2)));
+        let Some(sum) = sum else { return Ok(bias) };
         Ok(if element.is_float(b) { arith::addf(b, sum, bias) } else { arith::addi(b, sum, bias) })
     })
 }

@@ -14,8 +14,12 @@ pub fn read(path: &Path, streams: &mut Streams) -> Result<(String, Bytes)> {
         let mut piped = Vec::new();
         stream.read_to_end(&mut piped).map(|_| piped.into())
     };
+    // Bytecode keeps its constants where they lie, while text is kept as a string.
     let open =
-        |mut file: File| if file.metadata()?.is_file() { terrace_backend::map_file(&file) } else { drained(&mut file) };
+        |mut file: File| match file.metadata()?.is_file().then(|| terrace_backend::map_file(&file)).transpose()? {
+            Some(mapped) if terrace_ir::bytecode::is_bytecode(&mapped) => Ok(mapped),
+            _ => drained(&mut file),
+        };
     let (name, contents) = match path == Path::new("-") {
         true => ("<stdin>".into(), drained(streams.input)),
         false => (path.display().to_string(), File::open(path).and_then(open)),

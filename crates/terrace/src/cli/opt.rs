@@ -65,11 +65,12 @@ impl Opt {
             elide_above: self.mlir_elide_elementsattrs_if_larger,
         };
         self.files.each_part(cx, streams, |Part { name, contents, options }, streams| {
-            let mut module = compiler.read_body(cx, name, contents.clone(), &options)?;
+            let pipeline = self.passes.reproduced(compiler, &contents)?.unwrap_or_else(|| pipeline.clone());
+            let mut module = compiler.read_body(cx, name, contents, &options)?;
             if self.verify_roundtrip {
                 check_round_trip(compiler, &module, &options)?;
             }
-            let pipeline = self.passes.completed(pipeline.clone(), compiler, &module, &contents)?;
+            let pipeline = self.passes.completed(pipeline, compiler, &module)?;
             self.passes.run(&pipeline, &mut module, &style, streams)?;
             if !self.emit_bytecode {
                 return Ok((print(&module, &style) + "\n").into_bytes());

@@ -87,17 +87,13 @@ impl PassFlags {
         Ok(pipeline)
     }
 
-    /// Adds the passes that depend on the input.
-    pub(super) fn completed(
-        &self,
-        mut pipeline: Pipeline,
-        compiler: &Compiler,
-        module: &Body,
-        file: &[u8],
-    ) -> Result<Pipeline> {
-        if self.run_reproducer {
-            pipeline = compiler.pipeline(&reproducer::pipeline_in(file)?)?;
-        }
+    /// The file's own passes, if it is run as a reproducer.
+    pub(super) fn reproduced(&self, compiler: &Compiler, file: &[u8]) -> Result<Option<Pipeline>> {
+        self.run_reproducer.then(|| compiler.pipeline(&reproducer::pipeline_in(file)?)).transpose()
+    }
+
+    /// Adds the passes that depend on the module.
+    pub(super) fn completed(&self, mut pipeline: Pipeline, compiler: &Compiler, module: &Body) -> Result<Pipeline> {
         if let Some(stage) = self.lower_to {
             pipeline.append(stage.pipeline(compiler, module)?);
         }

@@ -4,6 +4,7 @@
 mod artifacts;
 mod calls;
 mod kernels;
+mod large;
 mod reference;
 
 use libtest_mimic::{Arguments, Trial};
@@ -52,6 +53,7 @@ fn main() {
     let files: Vec<PathBuf> = ["crates", "examples"]
         .iter()
         .flat_map(|folder| terrace_filecheck::discover(root().join(folder)))
+        .filter(|path| !path.strip_prefix(root()).unwrap().iter().any(|part| part == "src"))
         .filter(|path| !["examples/lit", "examples/toy"].iter().any(|own| path.starts_with(root().join(own))))
         .collect();
     let file_trial = |path: &PathBuf| {
@@ -60,6 +62,7 @@ fn main() {
     };
     let mut trials: Vec<Trial> = files.iter().map(file_trial).collect();
     trials.push(reference::trial(root().join("docs/reference")));
+    trials.push(large::trial());
     trials.push(artifacts::trial(&files));
     trials.push(Trial::test("every_op_round_trips", move || Ok(every_op_round_trips(&files)?)));
     trials.extend(kernels::trials().into_iter().chain(calls::trials()));

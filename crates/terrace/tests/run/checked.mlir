@@ -1,6 +1,7 @@
 // RUN: terrace run %s --checked -e element --input 3xi32=5,6,7 --input i64=2 | FileCheck %s --check-prefix=FINE
 // RUN: not terrace run %s --checked -e element --input 3xi32=5,6,7 --input i64=3 2>&1 | FileCheck %s --check-prefix=ELEMENT
 // RUN: not terrace run %s --checked -e element --input 3xi32=5,6,7 --input i64=-1 2>&1 | FileCheck %s --check-prefix=ELEMENT
+// RUN: terrace run %s --pass-pipeline=symbol-privatize -e element --input 1xi32=7 --input i64=0 | FileCheck %s --check-prefix=FINE
 // FINE: i32=7
 // ELEMENT: :[[@LINE+2]]:{{.*}} error: the access is out of bounds
 func.func @element(%x: tensor<?xi32>, %at: index) -> i32 {

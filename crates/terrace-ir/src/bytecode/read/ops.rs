@@ -141,6 +141,7 @@ impl Reader<'_> {
         state.regions = self.regions(&mut inner, region_count, is_isolated)?;
         inner.ir.create_root(state);
         use_order::restore(&mut inner.ir, &inner.defined, inner.orders)?;
+        inner.ir.compact();
         Ok(scope.ir.adopt(inner.ir))
     }
 

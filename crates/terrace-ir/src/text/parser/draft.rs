@@ -3,7 +3,7 @@
 use super::{Operand, Parser};
 use crate::dialect::{Arity, AttrField, Bindings, Field, OpDef, UNREGISTERED, ValueField};
 use crate::kind::Kind;
-use crate::{Attr, Block, Context, Loc, NamedAttr, OpState, Region, Result, Type, Types, Value, Values, ensure, error};
+use crate::{Attr, Block, Context, Loc, NamedAttr, OpState, Region, Result, Type, Types, ensure, error};
 use smallvec::{SmallVec, smallvec};
 
 /// Custom syntax fills in the fields that it reads, in any order. Types that it leaves out are inferred.
@@ -131,55 +131,46 @@ impl Draft {
     }
 
     /// Resolves the operands. The flag says whether the result types are still to be inferred from the op itself.
-    pub(super) fn finish(mut self, p: &mut Parser) -> Result<(OpState, bool)> {
-        let def = self.def();
+    pub(super) fn finish(&mut self, p: &mut Parser) -> Result<bool> {
+        let (def, cx, state) = (self.def(), p.cx, &mut self.state);
+        let (operand_types, result_types) = self.types.split_at(def.operands.len());
         let mut bindings = Bindings::new(def);
-        for ((_, group), types) in def.value_fields().zip(&self.types) {
-            types.iter().flatten().for_each(|&ty| bindings.observe(&group.rule, ty));
+        for (group, types) in def.operands.iter().chain(def.results).zip(&self.types) {
+            types.iter().filter_map(|types| types.first()).for_each(|&ty| bindings.observe(&group.rule, ty));
         }
-        let complete = |group: &ValueField, written: Option<Types>, count: usize| match written {
-            None if count > 0 => {
-                let implied = bindings.implied(p.cx, &group.rule);
-                Ok(
-                    smallvec![implied.ok_or_else(|| error!("has no type that its '{}' could be of", group.name))?; count],
-                )
-            }
-            written => Result::<Types>::Ok(written.unwrap_or_default()),
+        let implied = |group: &ValueField| {
+            bindings.implied(cx, &group.rule).ok_or_else(|| error!("has no type that its '{}' could be of", group.name))
         };
-        let result_types = self.types.drain(def.operands.len()..).collect::<SmallVec<[_; 2]>>();
         let infer = def.infer.is_some() && result_types.iter().all(Option::is_none);
         if !infer {
-            let groups = def.results.iter().zip(result_types);
-            let groups =
-                groups.map(|(group, written)| complete(group, written, usize::from(group.arity == Arity::One)));
-            let groups = groups.collect::<Result<SmallVec<[Types; 2]>>>()?;
-            self.state.set_result_groups(p.cx, &groups.iter().map(Types::as_slice).collect::<SmallVec<[_; 2]>>());
+            for (group, written) in def.results.iter().zip(result_types) {
+                match written {
+                    Some(types) => state.result_types.extend_from_slice(types),
+                    None if group.arity == Arity::One => state.result_types.push(implied(group)?),
+                    None => {}
+                }
+            }
+            let size = |(group, written): (&ValueField, &Option<Types>)| {
+                written.as_ref().map_or(usize::from(group.arity == Arity::One), Types::len)
+            };
+            state.set_segments(cx, def.result_segments, def.results.iter().zip(result_types).map(size));
         }
-        let types = def.operands.iter().zip(&self.operands).zip(self.types.drain(..));
-        let types = types.map(|((group, operands), written)| complete(group, written, operands.len()));
-        let mut groups = SmallVec::<[Values; 4]>::new();
-        for ((group, operands), types) in
-            def.operands.iter().zip(&self.operands).zip(types.collect::<SmallVec<[_; 4]>>())
-        {
-            let types = types?;
-            ensure!(
-                types.len() == operands.len(),
-                "has {} values for '{}', but {} types",
-                operands.len(),
-                group.name,
-                types.len()
-            );
-            groups
-                .push(operands.iter().zip(types).map(|(&operand, ty)| p.resolve(operand, ty)).collect::<Result<_>>()?);
-        }
-        self.state.set_operand_groups(p.cx, &groups.iter().map(Values::as_slice).collect::<SmallVec<[&[Value]; 4]>>());
-        for (index, field) in def.regions.iter().enumerate() {
-            let before = self.state.regions.len();
-            self.state.regions.extend(self.regions.iter().filter(|region| region.0 == index).map(|region| region.1));
-            if self.state.regions.len() == before && !field.variadic {
-                self.state.regions.push(Region::create(&mut p.ir));
+        for ((group, operands), written) in def.operands.iter().zip(&self.operands).zip(operand_types) {
+            let (count, name) = (written.as_ref().map_or(operands.len(), Types::len), group.name);
+            ensure!(count == operands.len(), "has {} values for '{name}', but {count} types", operands.len());
+            for (index, &operand) in operands.iter().enumerate() {
+                let ty = written.as_ref().map_or_else(|| implied(group), |types| Ok(types[index]))?;
+                state.operands.push(p.resolve(operand, ty)?);
             }
         }
-        Ok((self.state, infer))
+        state.set_segments(cx, def.operand_segments, self.operands.iter().map(SmallVec::len));
+        for (index, field) in def.regions.iter().enumerate() {
+            let before = state.regions.len();
+            state.regions.extend(self.regions.iter().filter(|region| region.0 == index).map(|region| region.1));
+            if state.regions.len() == before && !field.variadic {
+                state.regions.push(Region::create(&mut p.ir));
+            }
+        }
+        Ok(infer)
     }
 }

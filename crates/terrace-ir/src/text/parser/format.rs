@@ -96,6 +96,9 @@ impl Parser<'_> {
 
     /// `{attributes}`, if that comes next.
     pub fn attr_dict(&mut self, d: &mut Draft) -> Result<()> {
+        if !self.at("{") {
+            return Ok(());
+        }
         let (loc, attrs) = (self.here(), self.optional_dict()?);
         for name in attrs.iter().map(|(name, _)| name.text(self.cx)) {
             if d.def().slot_named(name).is_some_and(|slot| d.state.slots[slot].is_some()) {

@@ -1,6 +1,7 @@
 //! Reads text by recursive descent, straight from its bytes.
 
 mod affine;
+mod ahead;
 mod attrs;
 mod data;
 mod draft;
@@ -60,6 +61,8 @@ pub struct Parser<'a> {
     /// Locations that name an alias which is defined further on.
     pending_locs: Vec<(Loc, &'a str)>,
     distinct: HashMap<i64, Attr>,
+    /// The functions that other threads have read, by where they begin. `None` until they have been asked to.
+    ahead: Option<HashMap<usize, ahead::Function<'a>>>,
 }
 
 impl<'a> Parser<'a> {
@@ -81,6 +84,7 @@ impl<'a> Parser<'a> {
             type_aliases: HashMap::default(),
             pending_locs: Vec::new(),
             distinct: HashMap::default(),
+            ahead: None,
         };
         parser.advance(0);
         parser

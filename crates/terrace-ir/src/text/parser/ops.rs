@@ -7,6 +7,10 @@ use smallvec::SmallVec;
 
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self, block: Block) -> Result<()> {
+        if let Some(op) = self.take_read_ahead() {
+            op.move_to(&mut self.ir, Point::End(block));
+            return Ok(());
+        }
         let start = self.here();
         let names = self.result_names()?;
         let loc = self.here();
@@ -52,14 +56,17 @@ impl<'a> Parser<'a> {
         Ok(op)
     }
 
-    fn named_operation(&mut self, loc: Loc) -> Result<Op> {
+    pub(super) fn named_operation(&mut self, loc: Loc) -> Result<Op> {
         if self.at("\"") {
             let name = self.string()?;
             let def = self.generic_def(&name)?;
             return self.in_own_body(def, |p| Ok((p.generic_op(def, &name, loc)?, false)));
         }
-        let name = self.keyword().map_err(|_| self.expected("an op"))?;
+        let (start, name) = (self.position, self.keyword().map_err(|_| self.expected("an op"))?);
         let def = self.custom_def(name)?;
+        if def.has(Traits::OwnsBody) && !def.has(Traits::SymbolTable) && name == def.name {
+            self.read_ahead(start, name);
+        }
         let outer_default = std::mem::replace(&mut self.default_dialect, def.default_dialect);
         let op = self.in_own_body(def, |p| {
             let mut draft = Draft::new(def, loc);
@@ -73,7 +80,7 @@ impl<'a> Parser<'a> {
             let about_op = |error: Diagnostic| {
                 if error.loc() == Loc::UNKNOWN { error.about(&format!("'{}'", def.name)) } else { error }
             };
-            read.and_then(|()| draft.finish(p)).map_err(about_op)
+            read.and_then(|()| draft.finish(p)).map(|infer| (draft.state, infer)).map_err(about_op)
         });
         self.default_dialect = outer_default;
         op
@@ -103,6 +110,7 @@ impl<'a> Parser<'a> {
         ensure!(takes_nothing, "'{}' has no operands, results or successors", def.name);
         self.finish_scope(Some(&outer_scope))?;
         self.ir.create_root(state);
+        self.ir.compact();
         self.scope = outer_scope;
         let body = std::mem::replace(&mut self.ir, outer_body);
         Ok(self.ir.adopt(body))

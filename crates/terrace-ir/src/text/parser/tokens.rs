@@ -82,7 +82,8 @@ impl<'a> Parser<'a> {
     /// Whether this punctuation or whole keyword comes next.
     #[inline]
     pub fn at(&self, token: &str) -> bool {
-        self.rest().starts_with(token.as_bytes())
+        // Tokens are short, so a call of `memcmp` would cost more than comparing them.
+        token.bytes().enumerate().all(|(ahead, byte)| self.byte(ahead) == byte)
             && match token.as_bytes() {
                 [b'-'] => self.byte(1) != b'>',
                 [first, ..] if starts_keyword(*first) => !is_keyword_byte(self.byte(token.len())),
@@ -102,7 +103,12 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("'{token}'"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.missing(token)) }
+    }
+
+    #[cold]
+    fn missing(&self, token: &str) -> Diagnostic {
+        self.expected(&format!("'{token}'"))
     }
 
     pub fn peek_keyword(&self) -> Option<&'a str> {
@@ -206,7 +212,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn digits(&mut self) -> Result<Digits<'a>> {
-        if self.rest().starts_with(b"0x") && self.byte(2).is_ascii_hexdigit() {
+        if self.byte(0) == b'0' && self.byte(1) == b'x' && self.byte(2).is_ascii_hexdigit() {
             return Ok(Digits::Hex(&self.advance(self.run_end(2, |byte| byte.is_ascii_hexdigit()))[2..]));
         }
         let digits_end = |start| self.run_end(start, |byte| byte.is_ascii_digit());

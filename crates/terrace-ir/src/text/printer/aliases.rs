@@ -1,7 +1,9 @@
 //! `#map`, `#loc1`, `!tuple`: which types and attributes get a name, and in what order those are defined.
 
 use super::Printer;
-use crate::{Attr, AttrData, Context, HashMap, Type, TypeData};
+use crate::{Attr, AttrData, Context, HashMap, HashSet, Op, Type, TypeData};
+use smallvec::SmallVec;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Item {
@@ -13,7 +15,7 @@ pub(super) enum Item {
 pub(super) struct Aliases {
     /// Present during a first printing, whose text is thrown away.
     search: Option<Search>,
-    names: HashMap<Item, String>,
+    names: Arc<HashMap<Item, String>>,
     /// In the order of their definitions, each with whether it can come after the ops.
     defined: Vec<(Item, bool)>,
 }
@@ -25,6 +27,15 @@ struct Search {
     /// The item whose contents are being printed.
     parent: Option<usize>,
     in_op_location: bool,
+    /// The address of the descriptor, and the attributes and types, of each op without regions that has been searched.
+    seen: HashSet<(usize, SmallVec<[Option<Item>; 6]>)>,
+}
+
+impl Aliases {
+    /// The names alone, for a printer that prints some of the ops.
+    pub fn for_helper(&self) -> Self {
+        Self { names: self.names.clone(), ..Self::default() }
+    }
 }
 
 struct Found {
@@ -74,6 +85,20 @@ impl Printer<'_> {
 
     fn search(&mut self) -> &mut Search {
         self.aliases.search.as_mut().expect("the printer is searching")
+    }
+
+    /// Most ops are like an earlier one in all that could have an alias.
+    pub(super) fn may_have_new_aliases(&mut self, op: Op) -> bool {
+        let ir = self.ir;
+        if !op.regions(ir).is_empty() {
+            return true;
+        }
+        let mut items = SmallVec::new();
+        op.slots(ir).iter().chain([&op.discardable_dict(ir)]).for_each(|attr| items.push(attr.map(Item::Attr)));
+        op.operands(ir).iter().for_each(|operand| items.push(Some(Item::Type(operand.ty(ir)))));
+        items.push(None);
+        (0..op.result_count(ir)).for_each(|index| items.push(Some(Item::Type(op.result(ir, index).ty(ir)))));
+        self.search().seen.insert((std::ptr::from_ref(op.def(ir)).addr(), items))
     }
 
     /// Notes the location of an op, whose alias may be defined after its use.
@@ -133,7 +158,7 @@ impl Printer<'_> {
                 let separator = if stem.ends_with(|last: char| last.is_ascii_digit()) { "_" } else { "" };
                 name = format!("{name}{separator}{count}");
             }
-            self.aliases.names.insert(item, name);
+            Arc::make_mut(&mut self.aliases.names).insert(item, name);
             self.aliases.defined.push((item, deferred));
         }
     }

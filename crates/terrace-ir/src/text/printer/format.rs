@@ -65,7 +65,10 @@ impl Printer<'_> {
 
     fn op_element(&mut self, op: Op, subject: Subject, element: &Element) {
         let ir = self.ir;
-        let values = |fields: &[Field]| fields.iter().flat_map(|&field| op.group(ir, field)).collect::<Values>();
+        let values = |fields: &[Field]| match *fields {
+            [only] => op.group(ir, only),
+            _ => fields.iter().flat_map(|&field| op.group(ir, field)).collect::<Values>(),
+        };
         let types = |fields: &[Field]| -> Types { ir.types_of(&values(fields)) };
         match *element {
             Element::Field(field) => self.field(op, field),

@@ -6,6 +6,7 @@ mod elements;
 mod format;
 mod names;
 mod ops;
+mod parallel;
 mod types;
 
 pub use ops::RegionStyle;
@@ -14,6 +15,7 @@ use crate::text::{is_keyword_byte, starts_keyword};
 use crate::{Attr, Body, Context, HashMap, Name, Op, Type};
 use aliases::Aliases;
 use names::Names;
+use parallel::is_worth_threads;
 use std::fmt::Write;
 
 #[derive(Clone, Default)]
@@ -160,7 +162,9 @@ impl<'a> Printer<'a> {
     /// Starts a line at the indentation of the op being printed.
     pub fn newline(&mut self) {
         self.text("\n");
-        self.out.extend(std::iter::repeat_n(' ', self.indent));
+        const SPACES: &str = "                                ";
+        (0..self.indent / SPACES.len()).for_each(|_| self.text(SPACES));
+        self.text(&SPACES[..self.indent % SPACES.len()]);
     }
 
     /// Runs `write` with lines starting one step further in.

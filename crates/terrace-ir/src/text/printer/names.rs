@@ -2,8 +2,9 @@
 
 use crate::dialect::{self, Field};
 use crate::{Block, Body, HashMap, HashSet, Op, Region, Value};
+use rayon::prelude::*;
 use std::fmt::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(super) enum ValueName {
@@ -11,7 +12,7 @@ pub(super) enum ValueName {
     #[default]
     Missing,
     Number(u32),
-    Text(Rc<str>),
+    Text(Arc<str>),
     /// A later result under the name of the one that is this many before it.
     Member(u32),
 }
@@ -32,13 +33,13 @@ struct Counters {
 }
 
 /// Names a region's own values first, and then each region inside it, which counts on from there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Namer {
     generic: bool,
     next: Counters,
-    visible: HashSet<Rc<str>>,
+    visible: HashSet<Arc<str>>,
     /// The members of `visible`, oldest first.
-    history: Vec<Rc<str>>,
+    history: Vec<Arc<str>>,
 }
 
 impl Names {
@@ -81,6 +82,12 @@ impl Namer {
                     parents.push(op);
                 }
             }
+        }
+        // Only in the generic form does one body count on from another.
+        if !self.generic && super::is_worth_threads(ir, &parents) {
+            let name = |namer: &mut Self, &op: &Op| Some((op, namer.body(op.nested(ir)?)));
+            names.nested.extend(parents.par_iter().map_init(|| self.clone(), name).flatten_iter().collect::<Vec<_>>());
+            parents.retain(|op| op.nested(ir).is_none());
         }
         for op in parents.into_iter().rev() {
             match op.nested(ir) {
@@ -147,7 +154,7 @@ impl Namer {
             _ = write!(name, "_{}", self.next.conflict);
             self.next.conflict += 1;
         }
-        let name: Rc<str> = name.into();
+        let name: Arc<str> = name.into();
         self.visible.insert(name.clone());
         self.history.push(name.clone());
         ValueName::Text(name)

@@ -104,7 +104,11 @@ impl<'a> Printer<'a> {
     pub(super) fn attrs_but(&mut self, op: Op, prefix: &str, left_out: impl Fn(usize) -> bool) {
         let def = op.def(self.ir);
         let is_segments = |slot: usize| [def.operand_segments, def.result_segments].contains(&Some(slot as u8));
-        let attrs = self.sorted_attrs(op, |slot| !is_segments(slot) && !left_out(slot), true);
+        let is_listed = |slot: usize| !is_segments(slot) && !left_out(slot);
+        if op.discardable_dict(self.ir).is_none() && !(0..def.attrs.len()).any(is_listed) {
+            return;
+        }
+        let attrs = self.sorted_attrs(op, is_listed, true);
         if !attrs.is_empty() {
             self.text(prefix);
             self.dict(attrs);
@@ -154,12 +158,11 @@ impl<'a> Printer<'a> {
             }
             let hidden =
                 block.last_op(ir).filter(|last| is_entry && !style.terminator && last.has(ir, Traits::Terminator));
-            self.indented(|p| {
-                for op in block.ops(ir).filter(|&op| Some(op) != hidden) {
-                    p.newline();
-                    crate::with_stack(|| p.operation(op));
-                }
-            });
+            let ops = block.ops(ir).filter(|&op| Some(op) != hidden);
+            match region.parent(ir).is_some_and(|op| op.has(ir, Traits::SymbolTable)) {
+                true => self.indented(|p| p.lines_in_parallel(&ops.collect::<Vec<_>>())),
+                false => self.indented(|p| p.lines(ops)),
+            }
         }
         self.newline();
         self.text("}");
@@ -194,7 +197,9 @@ impl<'a> Printer<'a> {
         if self.is_searching() {
             location.into_iter().for_each(|location| self.visit_op_location(location));
             let start = self.out.len();
-            self.op_without_results(op);
+            if self.may_have_new_aliases(op) {
+                self.op_without_results(op);
+            }
             return self.out.truncate(start);
         }
         self.result_names(op);
