@@ -46,7 +46,7 @@ impl Snippet {
 
 pub fn parse_snippet(cx: &Context, registry: &Registry, snippet: &Snippet) -> Result<Body> {
     let options = ParseOptions { first_line: snippet.line, ..ParseOptions::default() };
-    let module = terrace_ir::text::parse(cx, registry, &snippet.file, snippet.text.clone(), &options)?;
+    let module = terrace_ir::text::parse(cx, registry, &snippet.file, snippet.text.clone().into(), &options)?;
     terrace_ir::verify(&module, &Symbols::default())?;
     Ok(module)
 }

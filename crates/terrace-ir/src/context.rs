@@ -1,6 +1,6 @@
 //! The tables that types, attributes and locations point into.
 
-use crate::attr::{self, AttrData, Name};
+use crate::attr::{self, Attr, AttrData, Name};
 use crate::interner::Interner;
 use crate::location::{Loc, WrittenLoc};
 use crate::source::Source;
@@ -8,7 +8,9 @@ use crate::types::{self, TypeData};
 use bytes::Bytes;
 use foldhash::HashMap;
 use std::sync::atomic::AtomicU32;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+const DEFAULTS: usize = 251;
 
 /// Owns what the `Copy` handles of a module stand for. A clone shares the tables, which any thread may add to, and
 /// the last one to be dropped frees them.
@@ -22,6 +24,8 @@ pub(crate) struct Tables {
     pub next_position: AtomicU32,
     pub written_locs: boxcar::Vec<WrittenLoc>,
     pub next_distinct: AtomicU32,
+    /// Some fields' defaults, each with the address of the function that makes it.
+    defaults: [OnceLock<(usize, Attr)>; DEFAULTS],
     resources: Mutex<Resources>,
     notes: Mutex<String>,
 }
@@ -49,12 +53,27 @@ impl Context {
             next_position: AtomicU32::new(Loc::FIRST_POSITION),
             written_locs: boxcar::Vec::new(),
             next_distinct: AtomicU32::new(0),
+            defaults: [const { OnceLock::new() }; DEFAULTS],
             resources: Mutex::default(),
             notes: Mutex::default(),
         }));
         types::intern_constants(&cx);
         attr::intern_constants(&cx);
         cx
+    }
+
+    /// What `make` gives. Nearly every op has a default, so they are remembered.
+    pub(crate) fn default_attr(&self, make: fn(&Context) -> Attr) -> Attr {
+        let address = make as usize;
+        let remembered = &self.0.defaults[address % DEFAULTS];
+        match remembered.get() {
+            Some(&(maker, attr)) if maker == address => attr,
+            _ => {
+                let attr = make(self);
+                _ = remembered.set((address, attr));
+                attr
+            }
+        }
     }
 
     pub fn resource(&self, name: Name) -> Option<Resource> {

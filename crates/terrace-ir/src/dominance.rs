@@ -121,7 +121,15 @@ impl Dominance {
     /// Whether `first`, or else the start of `block`, comes before `second` on every path.
     fn comes_before(&mut self, ir: &Body, block: Block, first: Option<Op>, second: Op) -> bool {
         let Some(region) = block.region(ir) else { return false };
-        let Some(second) = second.ancestors(ir).find(|op| op.parent_region(ir) == Some(region)) else { return false };
+        let mut second = second;
+        loop {
+            let Some(around) = second.parent_region(ir) else { return false };
+            match around.parent(ir) {
+                _ if around == region => break,
+                Some(parent) => second = parent,
+                None => return false,
+            }
+        }
         match second.block(ir) {
             Some(other) if other != block => self.tree(ir, region).dominates(block, other),
             _ => first.is_none_or(|first| first.is_before(ir, second)) || region.is_graph(ir),

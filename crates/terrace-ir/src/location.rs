@@ -36,10 +36,14 @@ pub enum Location {
     },
 }
 
-pub(crate) struct WrittenLoc {
-    position: Option<u32>,
-    /// Empty until the parser meets the alias that was named.
-    location: OnceLock<Attr>,
+pub(crate) enum WrittenLoc {
+    Attr {
+        position: Option<u32>,
+        /// Empty until the parser meets the alias that was named.
+        location: OnceLock<Attr>,
+    },
+    /// Bytecode has one for nearly every op, and few are ever needed as attributes.
+    File { file: Name, line: u32, column: u32 },
 }
 
 impl Location {
@@ -72,7 +76,15 @@ impl Loc {
     }
 
     pub(crate) fn whole_file(cx: &Context, name: &str) -> Self {
-        Self::from_attr(cx, Location::File { file: Name::new(cx, name), line: 0, column: 0, end: None }.to_attr(cx))
+        Self::in_file(cx, Name::new(cx, name), 0, 0)
+    }
+
+    pub(crate) fn in_file(cx: &Context, file: Name, line: u32, column: u32) -> Self {
+        Self::of_written(cx, WrittenLoc::File { file, line, column })
+    }
+
+    fn of_written(cx: &Context, written: WrittenLoc) -> Self {
+        Self(Self::POSITION_LIMIT + cx.0.written_locs.push(written) as u32)
     }
 
     /// This position in the source, standing for `location`.
@@ -84,13 +96,12 @@ impl Loc {
 
     /// This position, standing for a location that [`Loc::resolve`] will give.
     pub(crate) fn pending(self, cx: &Context) -> Self {
-        let written = WrittenLoc { position: self.position(cx), location: OnceLock::new() };
-        Self(Self::POSITION_LIMIT + cx.0.written_locs.push(written) as u32)
+        Self::of_written(cx, WrittenLoc::Attr { position: self.position(cx), location: OnceLock::new() })
     }
 
     pub(crate) fn resolve(self, cx: &Context, location: Attr) {
-        if let Some(written) = self.written(cx) {
-            written.location.get_or_init(|| location);
+        if let Some(WrittenLoc::Attr { location: written, .. }) = self.written(cx) {
+            written.get_or_init(|| location);
         }
     }
 
@@ -100,7 +111,8 @@ impl Loc {
 
     fn position(self, cx: &Context) -> Option<u32> {
         match self.written(cx) {
-            Some(written) => written.position,
+            Some(WrittenLoc::Attr { position, .. }) => *position,
+            Some(WrittenLoc::File { .. }) => None,
             None => (self != Self::UNKNOWN).then_some(self.0),
         }
     }
@@ -111,7 +123,7 @@ impl Loc {
 
     /// The first file position inside a written location.
     pub(crate) fn written_file(self, cx: &Context) -> Option<(&str, u32, u32)> {
-        let mut pending = vec![*self.written(cx)?.location.get()?];
+        let mut pending = vec![self.written(cx).map(|_| self.to_attr(cx))?];
         let mut seen = foldhash::HashSet::default();
         while let Some(attr) = pending.pop() {
             if let AttrData::Location(Location::File { file, line, column, .. }) = attr.data(cx) {
@@ -123,12 +135,17 @@ impl Loc {
     }
 
     pub fn to_attr(self, cx: &Context) -> Attr {
-        if let Some(written) = self.written(cx) {
-            return written.location.get().copied().unwrap_or(Attr::UNKNOWN_LOCATION);
-        }
-        let Some(Place { source, line, column, .. }) = self.place(cx) else { return Attr::UNKNOWN_LOCATION };
-        let file = Name::new(cx, &source.name);
-        Location::File { file, line: line as u32, column: column as u32, end: None }.to_attr(cx)
+        let (file, line, column) = match self.written(cx) {
+            Some(WrittenLoc::Attr { location, .. }) => {
+                return location.get().copied().unwrap_or(Attr::UNKNOWN_LOCATION);
+            }
+            Some(&WrittenLoc::File { file, line, column }) => (file, line, column),
+            None => match self.place(cx) {
+                Some(Place { source, line, column, .. }) => (Name::new(cx, &source.name), line as u32, column as u32),
+                None => return Attr::UNKNOWN_LOCATION,
+            },
+        };
+        Location::File { file, line, column, end: None }.to_attr(cx)
     }
 
     /// The location of an op that was inlined from here at `caller`. Diagnostics still point here.
@@ -140,8 +157,7 @@ impl Loc {
     pub fn from_file_position(cx: &Context, text: &str) -> Option<Self> {
         let mut parts = text.rsplitn(3, ':');
         let (column, line, file) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?);
-        let written =
-            || Self::from_attr(cx, Location::File { file: Name::new(cx, file), line, column, end: None }.to_attr(cx));
+        let written = || Self::in_file(cx, Name::new(cx, file), line, column);
         Some(cx.position(file, line as usize, column as usize).map_or_else(written, Self))
     }
 

@@ -2,12 +2,13 @@
 
 use crate::Context;
 use crate::location::Loc;
+use bytestring::ByteString;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 pub(crate) struct Source {
     pub name: String,
-    pub text: String,
+    pub text: ByteString,
     /// Sources share one range of positions; this is where the text begins in it. `None` once the range has run out.
     pub start: Option<u32>,
     pub first_line: usize,
@@ -29,7 +30,7 @@ impl Source {
     }
 
     fn line_starts(&self) -> &[usize] {
-        let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let ends = || memchr::memchr_iter(b'\n', str::as_bytes(&self.text));
         self.line_starts.get_or_init(|| std::iter::once(0).chain(ends().map(|end| end + 1)).collect())
     }
 
@@ -43,7 +44,7 @@ impl Source {
 }
 
 impl Context {
-    pub(crate) fn add_source(&self, name: &str, first_line: usize, text: String) -> &Source {
+    pub(crate) fn add_source(&self, name: &str, first_line: usize, text: ByteString) -> &Source {
         let claim =
             |next: u32| u32::try_from(next as usize + text.len() + 1).ok().filter(|&end| end < Loc::POSITION_LIMIT);
         let start = self.0.next_position.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok();

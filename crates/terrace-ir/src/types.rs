@@ -12,7 +12,7 @@ pub const DYNAMIC: i64 = i64::MIN;
 
 /// An interned type: equal types have equal handles.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Type(NonZeroU32);
+pub struct Type(pub(crate) NonZeroU32);
 
 pub type Types = SmallVec<[Type; 4]>;
 

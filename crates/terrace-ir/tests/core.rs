@@ -8,7 +8,7 @@ use terrace_ir::text::{MAX_NESTING, ParseOptions, PrintOptions, parse, print};
 
 fn read(text: &str) -> Result<Body, String> {
     let (cx, options) = (Context::new(), ParseOptions { allow_unregistered: true, ..ParseOptions::default() });
-    let module = parse(&cx, &Registry::new([]), "in.mlir", text.into(), &options);
+    let module = parse(&cx, &Registry::new([]), "in.mlir", text.to_string().into(), &options);
     module
         .and_then(|module| terrace_ir::verify(&module, &Symbols::default()).map(|()| module))
         .map_err(|error| error.render(&cx))

@@ -1,6 +1,8 @@
 //! Keys that are equal when two pieces of IR do the same thing.
 
+use foldhash::fast::FixedState;
 use smallvec::SmallVec;
+use std::hash::{BuildHasher, Hash, Hasher};
 use terrace_ir::dialect::{OpDef, Traits};
 use terrace_ir::{Attr, Block, Body, HashMap, Op, Type, Use, Value};
 
@@ -24,8 +26,29 @@ enum Token {
     Stub(Op),
 }
 
+/// A number that is equal for ops which [`compute_the_same`], and have an equal `salt`.
+pub(crate) fn hash_of(ir: &Body, op: Op, salt: impl Hash) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    (op.def(ir), op.discardable_dict(ir), op.result(ir, 0).ty(ir), salt).hash(&mut hasher);
+    op.slots(ir).iter().for_each(|slot| slot.hash(&mut hasher));
+    // A sum does not depend on the order of the operands.
+    let operands = op.operands(ir).iter().map(|operand| FixedState::default().hash_one(operand));
+    match op.has(ir, Traits::Commutative) {
+        true => hasher.write_u64(operands.fold(0, u64::wrapping_add)),
+        false => op.operands(ir).iter().for_each(|operand| operand.hash(&mut hasher)),
+    }
+    if !op.regions(ir).is_empty() {
+        Fingerprint::of_op(ir, op).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+pub(crate) fn compute_the_same(ir: &Body, a: Op, b: Op) -> bool {
+    Fingerprint::of_op(ir, a) == Fingerprint::of_op(ir, b)
+}
+
 impl Fingerprint {
-    pub fn of_op(ir: &Body, op: Op) -> Self {
+    fn of_op(ir: &Body, op: Op) -> Self {
         let mut writer = Writer::default();
         writer.op(ir, op);
         if !op.regions(ir).is_empty() {

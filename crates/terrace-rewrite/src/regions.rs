@@ -33,6 +33,9 @@ pub(crate) fn simplify(ir: &mut Body, scope: Op, level: RegionSimplify) -> bool 
 
 /// The regions with several blocks, each before those inside it.
 fn branching_regions(ir: &Body, scope: Op) -> Vec<Region> {
+    if scope == ir.root() && !ir.may_branch() {
+        return Vec::new();
+    }
     let regions = scope.walk(ir).flat_map(|op| op.regions(ir)).copied();
     regions.filter(|region| region.first_block(ir) != region.last_block(ir)).collect()
 }

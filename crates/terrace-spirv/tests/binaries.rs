@@ -8,8 +8,10 @@ use terrace_spirv::binary::{deserialize, only_module, serialize};
 fn binary() -> Vec<u8> {
     let (cx, registry) = (Context::new(), Registry::new([&terrace_spirv::dialect::DIALECT]));
     let source = include_str!("dialect/structure.mlir").into();
-    serialize(only_module(&text::parse(&cx, &registry, "in", source, &ParseOptions::default()).unwrap()).unwrap())
-        .unwrap()
+    serialize(
+        only_module(&text::parse(&cx, &registry, "in", source.into(), &ParseOptions::default()).unwrap()).unwrap(),
+    )
+    .unwrap()
 }
 
 fn read(bytes: &[u8]) -> Result<String> {

@@ -143,7 +143,7 @@ impl Compiler {
 
     pub(crate) fn read_body(&self, cx: &Context, name: &str, file: Bytes, options: &ParseOptions) -> Result<Body> {
         let module = if !bytecode::is_bytecode(&file) {
-            terrace_ir::text::parse(cx, self.registry(), name, text_of(name, file)?, options)?
+            terrace_ir::text::parse(cx, self.registry(), name, file, options)?
         } else if vhlo::is_artifact(&file) {
             return vhlo::deserialize(cx, self.registry(), name, file, options);
         } else {
@@ -152,11 +152,6 @@ impl Compiler {
         terrace_ir::verify(&module, &Symbols::default())?;
         Ok(module)
     }
-}
-
-pub(crate) fn text_of(name: &str, file: Bytes) -> Result<String> {
-    String::from_utf8(file.into())
-        .map_err(|cause| error!("cannot read '{name}', which is neither bytecode nor UTF-8 text: {cause}"))
 }
 
 impl Default for Compiler {

@@ -1,6 +1,6 @@
 //! The functions of LLVM's C API that terrace uses.
 
-use std::ffi::{CStr, OsString, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
 use std::{env, iter, mem, ptr};
 
@@ -48,7 +48,6 @@ macro_rules! api {
 
 api! {
     InstallFatalErrorHandler(unsafe extern "C" fn(Text));
-    DisposeMessage(Message);
     GetErrorMessage(Ref) -> Message;
     DisposeErrorMessage(Message);
     CreateMemoryBufferWithMemoryRangeCopy(*const u8, usize, Text) -> Ref;
@@ -153,9 +152,10 @@ unsafe fn open(chosen: Option<OsString>) -> Result<Api, String> {
     // SAFETY: the version is checked before any other function is used, and the library is never unloaded.
     unsafe {
         let library = match chosen.filter(|path| !path.is_empty()) {
-            Some(path) => Library::new(&path),
-            None => Library::new(LIBRARY_NAMES[0])
-                .or_else(|error| LIBRARY_NAMES[1..].iter().find_map(|name| Library::new(*name).ok()).ok_or(error)),
+            Some(path) => open_privately(&path),
+            None => open_privately(LIBRARY_NAMES[0].as_ref()).or_else(|error| {
+                LIBRARY_NAMES[1..].iter().find_map(|name| open_privately(name.as_ref()).ok()).ok_or(error)
+            }),
         };
         let library = mem::ManuallyDrop::new(library.map_err(describe)?);
         let mut major = 0;
@@ -179,6 +179,22 @@ unsafe fn open(chosen: Option<OsString>) -> Result<Api, String> {
     }
 }
 
+/// Where the host has an LLVM of its own, as rustc does, this one must bind to its own variables first. That is not done
+/// otherwise, as sanitizers refuse it.
+unsafe fn open_privately(path: &OsStr) -> Result<Library, libloading::Error> {
+    use libloading::os::unix;
+    #[cfg(target_env = "gnu")]
+    const BIND_TO_ITSELF: c_int = libc::RTLD_DEEPBIND;
+    #[cfg(not(target_env = "gnu"))]
+    const BIND_TO_ITSELF: c_int = 0;
+    // SAFETY: the symbol is not used, and the caller trusts the library.
+    unsafe {
+        let host_has_llvm = unix::Library::this().get::<Ref>("LLVMContextCreate").is_ok();
+        let flags = unix::RTLD_LAZY | unix::RTLD_LOCAL | if host_has_llvm { BIND_TO_ITSELF } else { 0 };
+        unix::Library::open(Some(path), flags).map(Library::from)
+    }
+}
+
 unsafe fn function<F: Copy>(library: &Library, name: &str) -> Result<F, String> {
     // SAFETY: the caller knows the function's type.
     unsafe { library.get(format!("LLVM{name}")) }.map(|symbol| *symbol).map_err(describe)
@@ -188,26 +204,27 @@ fn describe(error: libloading::Error) -> String {
     std::error::Error::source(&error).unwrap_or(&error).to_string()
 }
 
-impl Api {
-    /// Takes ownership of a string that LLVM allocated, or of null.
-    pub(super) unsafe fn take_message(&self, message: Message) -> String {
-        if message.is_null() {
-            return String::new();
-        }
-        // SAFETY: the caller's promise.
-        unsafe {
-            let text = CStr::from_ptr(message).to_string_lossy().trim_end().to_owned();
-            (self.DisposeMessage)(message);
-            text
-        }
+/// Takes ownership of a string that LLVM allocated, or of null.
+pub(super) unsafe fn take_message(message: Message) -> String {
+    if message.is_null() {
+        return String::new();
     }
+    // SAFETY: the caller's promise.
+    unsafe {
+        let text = CStr::from_ptr(message).to_string_lossy().trim_end().to_owned();
+        // LLVM makes it with `strdup`, which uses the process's allocator even where LLVM's own `free` does not.
+        libc::free(message.cast());
+        text
+    }
+}
 
+impl Api {
     /// Calls a function that returns true on failure, with a place for its message.
     pub(super) unsafe fn attempt(&self, call: impl FnOnce(*mut Message) -> Bool) -> Result<(), Error> {
         let mut message = ptr::null_mut();
         let failed = call(&mut message) != 0;
         // SAFETY: the caller's promise.
-        let message = unsafe { self.take_message(message) };
+        let message = unsafe { take_message(message) };
         if failed { Err(Error::Llvm(message)) } else { Ok(()) }
     }
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_int, c_uint};
 use std::{ptr, slice};
 
+use super::api::take_message;
 use super::api::{Api, Owned, Ref, list};
 use super::split::Part;
 use crate::Error;
@@ -41,7 +42,7 @@ pub(super) struct Object {
 
 /// Compiles one part of a module, or nothing if there is no work for that part.
 pub(super) fn compile(api: &'static Api, ir: &str, target: &Target, part: Part) -> Result<Option<Object>, Error> {
-    let triple = unsafe { api.take_message((api.GetDefaultTargetTriple)()) };
+    let triple = unsafe { take_message((api.GetDefaultTargetTriple)()) };
     let module = Module::parse(api, ir, triple, target)?;
     module.refuse_constructors()?;
     module.define_printf()?;
@@ -76,7 +77,7 @@ unsafe extern "C" fn on_diagnostic(diagnostic: Ref, diagnostics: Ref) {
     unsafe {
         let Diagnostics { api, errors } = &*diagnostics.cast();
         if (api.GetDiagInfoSeverity)(diagnostic) == SEVERITY_ERROR {
-            errors.borrow_mut().push(api.take_message((api.GetDiagInfoDescription)(diagnostic)));
+            errors.borrow_mut().push(take_message((api.GetDiagInfoDescription)(diagnostic)));
         }
     }
 }
@@ -89,7 +90,7 @@ fn target_machine(api: &Api, triple: &CStr, target: &Target) -> Result<Owned, Er
     unsafe {
         let (cpu, features) = match &target.cpu {
             Some(cpu) => (cpu.clone(), String::new()),
-            None => (api.take_message((api.GetHostCPUName)()), api.take_message((api.GetHostCPUFeatures)())),
+            None => (take_message((api.GetHostCPUName)()), take_message((api.GetHostCPUFeatures)())),
         };
         machine_for(api, triple, &c_string(cpu), &c_string(features), target.optimize.into())
     }
@@ -208,8 +209,8 @@ impl Module {
         let (cpu, features) = unsafe {
             let machine = self.machine.0;
             (
-                api.take_message((api.GetTargetMachineCPU)(machine)),
-                api.take_message((api.GetTargetMachineFeatureString)(machine)),
+                take_message((api.GetTargetMachineCPU)(machine)),
+                take_message((api.GetTargetMachineFeatureString)(machine)),
             )
         };
         let attributes = [

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 
 use super::api::api;
+use super::api::take_message;
 use super::codegen::{AFTER_SPLIT, ASSEMBLY_FILE, BEFORE_SPLIT, INTERNAL_LINKAGE, Module, OBJECT_FILE, Target};
 use super::guard;
 use crate::{Error, Machine};
@@ -39,9 +40,7 @@ pub fn emit(
             FileKind::Object => module.emit(OBJECT_FILE),
             FileKind::Assembly => module.emit(ASSEMBLY_FILE),
             // SAFETY: the module is alive, and the text new.
-            FileKind::LlvmIr => {
-                Ok((unsafe { api.take_message((api.PrintModuleToString)(module.handle)) } + "\n").into())
-            }
+            FileKind::LlvmIr => Ok((unsafe { take_message((api.PrintModuleToString)(module.handle)) } + "\n").into()),
         }
     };
     guard::spawn(work)?.wait()

@@ -14,6 +14,7 @@ pub use layout::{
 };
 pub use metadata::expand_view;
 pub use ops::*;
+#[cfg(feature = "gpu")]
 pub(crate) use verify::layout_symbols as verify_layout_symbols;
 
 use crate::mixed::{self, Mixed, Slice};

@@ -76,7 +76,7 @@ impl Op {
 
     pub fn set(self, ir: &mut Body, field: Field, attr: impl Into<Option<Attr>>) {
         let attr = match (attr.into(), self.def(ir).attrs[field.index()].presence) {
-            (None, Presence::Default(make)) => Some(make(ir)),
+            (None, Presence::Default(make)) => Some(ir.default_attr(make)),
             (attr, _) => attr,
         };
         let (home, op) = self.home_mut(ir);

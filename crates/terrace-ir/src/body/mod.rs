@@ -5,12 +5,14 @@ mod clone;
 mod edit;
 mod fields;
 mod op;
+mod outline;
 mod state;
 mod value;
 mod walk;
 
 pub use block::Point;
 pub use clone::Mapping;
+pub(crate) use outline::Outlines;
 pub use state::OpState;
 pub use value::ValueDef;
 
@@ -235,6 +237,18 @@ impl Body {
     /// One more than the largest [`Block::id`].
     pub fn block_capacity(&self) -> usize {
         self.blocks.len()
+    }
+
+    /// Whether some region may have several blocks. If not, no op needs to be looked at for branches.
+    pub fn may_branch(&self) -> bool {
+        self.regions.iter().any(|region| region.first != region.last)
+    }
+
+    /// Whether the body, with those directly nested in it, has enough ops to be worth waking other threads for.
+    pub fn is_large(&self) -> bool {
+        const OPS_FOR_THREADS: usize = 4000;
+        let nested = self.extras.iter().filter_map(|extra| extra.nested.as_deref());
+        self.ops.len() + nested.map(Body::op_capacity).sum::<usize>() >= OPS_FOR_THREADS
     }
 
     /// The bodies of the given stubs, in that order, to work on at the same time. Other ops are skipped.

@@ -101,7 +101,7 @@ impl Body {
         let op = Op::new(self.ops.len());
         let first_slot = self.slots.len() as u32;
         self.slots.extend(state.slots.iter().zip(state.def.attrs).map(|(slot, field)| match (slot, field.presence) {
-            (None, Presence::Default(make)) => Some(make(&self.cx)),
+            (None, Presence::Default(make)) => Some(self.cx.default_attr(make)),
             _ => *slot,
         }));
         let operands = self.add_uses(op, &state.operands, &state.successors);

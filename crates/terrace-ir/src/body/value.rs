@@ -189,7 +189,7 @@ impl Body {
     }
 
     fn unlink_use(&mut self, at: Use) {
-        let (UseRecord { previous, next, .. }, value) = (self.uses[at.id()].clone(), self.operands[at.id()]);
+        let (UseRecord { previous, next, .. }, value) = (self.uses[at.id()], self.operands[at.id()]);
         match previous {
             Some(previous) => self.uses[previous.id()].next = next,
             None => self.values[value.id()].first_use = next,

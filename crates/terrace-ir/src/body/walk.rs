@@ -3,7 +3,7 @@
 //! A walk stays in its body: it meets stubs, but not what is inside them.
 
 use super::*;
-use crate::dialect::OpView;
+use crate::dialect::{DialectDef, OpView, STUB};
 
 impl Op {
     /// The first op in `blocks` or the blocks after it, or failing that in `regions`.
@@ -31,10 +31,15 @@ impl Op {
 
     /// This op and all inside it, each before its children.
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> {
-        std::iter::successors(Some(self), move |op| {
-            let next_outward = || op.ancestors(ir).take_while(|&op| op != self).find_map(|op| op.next_sibling(ir));
-            op.first_child(ir).or_else(|| op.next(ir).filter(|_| *op != self)).or_else(next_outward)
+        std::iter::successors(Some(self), move |&op| match op.record(ir) {
+            OpRecord { extra: None, next: Some(next), .. } if op != self => Some(*next),
+            _ => op.next_inside(ir, self),
         })
+    }
+
+    fn next_inside(self, ir: &Body, scope: Op) -> Option<Op> {
+        let outward = || self.ancestors(ir).take_while(|&op| op != scope).find_map(|op| op.next_sibling(ir));
+        self.first_child(ir).or_else(outward)
     }
 
     /// The ops of kind `V` that [`Op::walk`] meets, in a list that lets the body change.
@@ -75,6 +80,17 @@ impl Body {
             pending.extend(nested.into_iter().rev());
         }
         found
+    }
+
+    /// The dialects of its own ops, found faster than by a walk. An op that is in no block counts too.
+    pub fn dialects(&self) -> impl Iterator<Item = &'static DialectDef> + use<> {
+        let mut found = SmallVec::<[_; 8]>::new();
+        for def in self.ops.iter().filter_map(|record| record.def).filter(|&def| def != &STUB) {
+            if !found.contains(&def.dialect) {
+                found.push(def.dialect);
+            }
+        }
+        found.into_iter()
     }
 
     /// The stubs of the bodies directly nested in this one, in source order.

@@ -62,7 +62,7 @@ impl Positions {
 pub(super) fn restore(ir: &mut Body, values: &[Value], mut stated: HashMap<Value, UseOrder>) -> Result<()> {
     let positions = Positions::of(ir);
     for &value in values {
-        let order = stated.remove(&value);
+        let order = if stated.is_empty() { None } else { stated.remove(&value) };
         if order.is_none() && positions.is_usual(ir, value) {
             continue;
         }

@@ -198,7 +198,7 @@ impl OpDef {
 
     /// The name without the dialect's.
     pub fn mnemonic(&self) -> &'static str {
-        self.name.split_once('.').map_or(self.name, |(_, mnemonic)| mnemonic)
+        self.name.get(self.dialect.name.len() + 1..).unwrap_or(self.name)
     }
 
     pub fn slot_named(&self, name: &str) -> Option<usize> {
@@ -304,7 +304,7 @@ pub enum Presence {
 impl AttrField {
     pub fn default(&self, cx: &Context) -> Option<Attr> {
         match self.presence {
-            Presence::Default(make) | Presence::OptionalDefault(make) => Some(make(cx)),
+            Presence::Default(make) | Presence::OptionalDefault(make) => Some(cx.default_attr(make)),
             Presence::Required | Presence::Optional => None,
         }
     }

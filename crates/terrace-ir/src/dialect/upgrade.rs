@@ -31,7 +31,7 @@ impl DialectDef {
 /// Upgrades each dialect that the module has in an old form.
 pub(crate) fn upgrade(mut module: Body) -> Result<Body> {
     let (cx, mut old) = (module.context(), Vec::new());
-    for ir in module.bodies() {
+    for ir in module.bodies().into_iter().filter(|ir| ir.dialects().any(|dialect| dialect.upgrade().is_some())) {
         for op in ir.root().walk(ir) {
             let def = op.def(ir);
             if let Some(upgrade) = def.dialect.upgrade().filter(|_| !old.contains(&def.dialect))

@@ -5,62 +5,76 @@ mod traits;
 
 pub(crate) use fields::inputs;
 
+use crate::body::Outlines;
 use crate::dialect::{OpDef, Traits};
 use crate::{Block, Body, Dominance, Op, Result, Symbols, ensure, error};
 use rayon::prelude::*;
 
-/// Nested bodies with fewer ops than this between them are not worth waking other threads for.
-const OPS_FOR_THREADS: usize = 4000;
-
 /// Verifies a body and those nested in it, and returns the first error. `symbols` are those that its root can see.
 pub fn verify(ir: &Body, symbols: &Symbols) -> Result<()> {
-    verify_in(ir, symbols, None)
+    verify_in(ir, symbols, None, &mut Outlines::default())
 }
 
-fn verify_in(ir: &Body, symbols: &Symbols, parent: Option<&'static OpDef>) -> Result<()> {
-    let mut nested = Vec::new();
-    op_and_regions(ir, ir.root(), symbols, parent, &mut nested)?;
-    dominance(ir)?;
-    let check = |(body, symbols, parent): &Nested| crate::with_stack(|| verify_in(body, symbols, Some(parent))).err();
-    let in_parallel =
-        nested.len() > 1 && nested.iter().map(|(body, ..)| body.op_capacity()).sum::<usize>() >= OPS_FOR_THREADS;
-    let error = if in_parallel { nested.par_iter().find_map_first(check) } else { nested.iter().find_map(check) };
+fn verify_in(ir: &Body, symbols: &Symbols, parent: Option<&'static OpDef>, passed: &mut Outlines) -> Result<()> {
+    let (mut verifier, is_large) = (Verifier { ir, passed, nested: Vec::new() }, ir.is_large());
+    let mut ops = || verifier.op(ir.root(), symbols, parent);
+    let (fields, uses) = if is_large { rayon::join(ops, || dominance(ir)) } else { (ops(), dominance(ir)) };
+    fields.and(uses)?;
+    let Verifier { passed, nested, .. } = verifier;
+    let check = |passed: &mut Outlines, (body, symbols, parent): &Nested| {
+        let outcome = crate::with_stack(|| verify_in(body, symbols, Some(parent), passed));
+        outcome.inspect_err(|_| *passed = Outlines::default()).err()
+    };
+    let error = match is_large && nested.len() > 1 {
+        true => nested.par_iter().map_init(Outlines::default, check).find_map_first(|error| error),
+        false => nested.iter().find_map(|body| check(passed, body)),
+    };
     error.map_or(Ok(()), Err)
 }
 
 /// A body that is still to be verified, the symbols that it sees, and the op that holds it.
 type Nested<'a> = (&'a Body, Symbols, &'static OpDef);
 
-fn op_and_regions<'a>(
+struct Verifier<'a, 'p> {
     ir: &'a Body,
-    op: Op,
-    symbols: &Symbols,
-    parent: Option<&'static OpDef>,
-    nested: &mut Vec<Nested<'a>>,
-) -> Result<()> {
-    let def = op.def(ir);
-    let blame = |error| op.blame(ir, error);
-    fields::all(ir, op).map_err(blame)?;
-    traits::before_regions(ir, op, parent).map_err(blame)?;
-    def.verify.iter().try_for_each(|check| check(op, ir)).map_err(blame)?;
-    fields::inferred_types(ir, op).map_err(blame)?;
-    if !op.regions(ir).is_empty() {
-        let symbols = symbols.inside(ir, op);
+    /// Ops that are as their declarations say.
+    passed: &'p mut Outlines,
+    nested: Vec<Nested<'a>>,
+}
+
+impl Verifier<'_, '_> {
+    fn op(&mut self, op: Op, symbols: &Symbols, parent: Option<&'static OpDef>) -> Result<()> {
+        let (ir, def) = (self.ir, op.def(self.ir));
+        let blame = |error| op.blame(ir, error);
+        if !self.passed.repeats(ir, op) {
+            fields::all(ir, op).and_then(|()| traits::of_types(ir, op)).map_err(blame)?;
+        }
+        traits::of_place(ir, op, parent).map_err(blame)?;
+        def.verify.iter().try_for_each(|check| check(op, ir)).map_err(blame)?;
+        fields::inferred_types(ir, op).map_err(blame)?;
+        if !op.regions(ir).is_empty() {
+            crate::with_stack(|| self.regions(op, symbols))?;
+        }
+        def.verify_regions.iter().try_for_each(|check| check(op, ir)).map_err(blame)?;
+        def.verify_symbols.map_or(Ok(()), |check| check(op, ir, symbols)).map_err(blame)
+    }
+
+    fn regions(&mut self, op: Op, symbols: &Symbols) -> Result<()> {
+        let (ir, def) = (self.ir, op.def(self.ir));
+        let own = def.has(Traits::SymbolTable).then(|| symbols.inside(ir, op));
+        let symbols = own.as_ref().unwrap_or(symbols);
         for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
-            block_shape(ir, op, block).map_err(blame)?;
+            block_shape(ir, op, block).map_err(|error| op.blame(ir, error))?;
             for inner in block.ops(ir) {
                 match inner.nested(ir) {
-                    Some(body) => nested.push((body, symbols.clone(), def)),
-                    None if inner.regions(ir).is_empty() => op_and_regions(ir, inner, &symbols, Some(def), nested)?,
-                    None => crate::with_stack(|| op_and_regions(ir, inner, &symbols, Some(def), nested))?,
+                    Some(body) => self.nested.push((body, symbols.clone(), def)),
+                    None => self.op(inner, symbols, Some(def))?,
                 }
             }
             block_end(ir, op, block)?;
         }
-        traits::after_regions(ir, op, &symbols).map_err(blame)?;
+        traits::after_regions(ir, op, symbols).map_err(|error| op.blame(ir, error))
     }
-    def.verify_regions.iter().try_for_each(|check| check(op, ir)).map_err(blame)?;
-    def.verify_symbols.map_or(Ok(()), |check| check(op, ir, symbols)).map_err(blame)
 }
 
 fn needs_terminator(ir: &Body, op: Op, block: Block) -> bool {
@@ -90,6 +104,9 @@ fn dominance(ir: &Body) -> Result<()> {
     let mut dominance = Dominance::default();
     for op in ir.root().walk(ir) {
         for (index, &operand) in op.operands(ir).iter().enumerate() {
+            if operand.block(ir) == op.block(ir) && operand.defining_op(ir).is_some_and(|from| from.is_before(ir, op)) {
+                continue;
+            }
             if operand.is_erased(ir) {
                 return Err(op.error(ir, format!("has as operand {index} a value that was erased")));
             }

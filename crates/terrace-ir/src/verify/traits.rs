@@ -3,7 +3,7 @@
 use crate::dialect::{OpDef, Traits};
 use crate::{Body, DYNAMIC, Op, Result, Symbols, Type, Types, bail, ensure};
 
-pub(super) fn before_regions(ir: &Body, op: Op, parent: Option<&'static OpDef>) -> Result<()> {
+pub(super) fn of_place(ir: &Body, op: Op, parent: Option<&'static OpDef>) -> Result<()> {
     let def = op.def(ir);
     if def.has(Traits::Terminator) || op.successor_count(ir) > 0 {
         ensure!(op.next(ir).is_none(), "must be the last op of its block");
@@ -21,6 +21,11 @@ pub(super) fn before_regions(ir: &Body, op: Op, parent: Option<&'static OpDef>) 
     if def.has(Traits::Symbol) && op.symbol_name(ir).is_some() {
         symbol(ir, op, parent)?;
     }
+    Ok(())
+}
+
+pub(super) fn of_types(ir: &Body, op: Op) -> Result<()> {
+    let def = op.def(ir);
     if def.has(Traits::Elementwise) {
         elementwise(ir, op)?;
     }

@@ -112,7 +112,7 @@ proptest! {
                 let text = print(&ir, &options);
                 prop_assert_eq!(&print(&read(bytecode::write(&ir).unwrap()).unwrap(), &options), &text);
                 let cx = Context::new();
-                let parsed = parse(&cx, &Registry::new([]), "in.mlir", text.clone(), &LOOSE);
+                let parsed = parse(&cx, &Registry::new([]), "in.mlir", text.clone().into(), &LOOSE);
                 prop_assert_eq!(parsed.map(|ir| print(&ir, &options)).map_err(|error| error.render(&cx)), Ok(text));
             }
             Err(error) => prop_assert!(error.contains("error: "), "{error}"),

@@ -7,6 +7,8 @@ mod bytecode;
 mod control;
 mod debug_info;
 mod fold;
+#[cfg(feature = "gpu")]
+mod footprint;
 mod inline;
 mod intrinsics;
 mod layout;
@@ -25,8 +27,10 @@ pub use attrs::*;
 pub use build::*;
 pub use control::*;
 pub use debug_info::*;
+#[cfg(feature = "gpu")]
+pub(crate) use footprint::{Footprint, footprint};
 pub use intrinsics::*;
-pub(crate) use layout::{Footprint, footprint, layout_string};
+pub(crate) use layout::layout_string;
 pub use memory::*;
 pub use metadata::*;
 pub use symbols::*;

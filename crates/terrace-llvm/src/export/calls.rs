@@ -118,7 +118,7 @@ impl Exporter<'_> {
         if !self.intrinsics.contains(&name) {
             if self.symbols.get(Name::new(ir, &name)).is_none() {
                 let inputs = self.type_list(&arguments.iter().map(|argument| argument.ty).collect::<Types>())?;
-                self.declarations += &format!("declare {result} {callee}({inputs})\n");
+                self.declarations.push(format!("declare {result} {callee}({inputs})\n"));
             }
             self.intrinsics.insert(name);
         }

@@ -9,7 +9,11 @@ use std::fmt::Write;
 use terrace_ir::prelude::*;
 
 pub(super) fn label(block: Block) -> String {
-    format!("b{}", block.id())
+    ["b", itoa::Buffer::new().format(block.id())].concat()
+}
+
+fn local(value: Value) -> String {
+    ["%v", itoa::Buffer::new().format(value.id())].concat()
 }
 
 /// One way out of a block.
@@ -128,7 +132,7 @@ impl Exporter<'_> {
             if op.has(ir, Traits::Terminator) { self.terminator(ir, op, edges) } else { self.instruction(ir, op) }?;
         out.push_str("  ");
         if !super::calls::result_type(ir, op).is::<VoidType>(ir) {
-            _ = write!(out, "%v{} = ", op.result(ir, 0).id());
+            out.extend(["%v", itoa::Buffer::new().format(op.result(ir, 0).id()), " = "]);
         }
         out.extend([&text, &self.instruction_metadata(ir, op)?, "\n"]);
         Ok(())
@@ -175,11 +179,11 @@ impl Exporter<'_> {
             return Ok("poison".into());
         };
         let constant = value.defining_op(ir).map(|op| self.constant_result(ir, op)).transpose()?;
-        Ok(constant.flatten().unwrap_or_else(|| format!("%v{}", value.id())))
+        Ok(constant.flatten().unwrap_or_else(|| local(value)))
     }
 
     pub(super) fn typed(&mut self, ir: &Body, value: Value) -> Result<String> {
-        Ok(format!("{} {}", self.ty(value.ty(ir))?, self.value(ir, value)?))
+        Ok([&*self.ty(value.ty(ir))?, " ", &self.value(ir, value)?].concat())
     }
 
     pub(super) fn typed_list(&mut self, ir: &Body, values: &[Value]) -> Result<String> {

@@ -4,6 +4,7 @@ use super::types::address_space;
 use super::{Exporter, flags, inherent, joined, quoted};
 use crate::dialect::spelling::Intrinsic;
 use crate::dialect::*;
+use terrace_ir::dialect::AttrField;
 use terrace_ir::prelude::*;
 
 /// The words between an instruction's name and its operands, each after a space.
@@ -16,6 +17,10 @@ pub(super) fn modifiers(ir: &Body, op: Op) -> String {
         ("weak", "weak"),
         ("volatile_", "volatile"),
     ];
+    let is_default = |(field, slot): (&AttrField, &Option<Attr>)| !field.is_significant(ir, *slot);
+    if op.def(ir).attrs.iter().zip(op.slots(ir)).all(is_default) {
+        return String::new();
+    }
     let is_float = |ty: Type| Reals.accepts(ir, flattened(ir, ty).0);
     let takes_liberties = op.is::<FCmp>(ir) || op.result_types(ir).into_iter().any(is_float);
     let sets = [
@@ -121,12 +126,12 @@ impl Exporter<'_> {
             }
             _ => bail!("cannot be inside a function"),
         };
-        Ok(format!("{name}{modifiers} {rest}"))
+        Ok([name, &modifiers, " ", &rest].concat())
     }
 
     /// Two operands, with their type once.
     fn pair(&mut self, ir: &Body, op: Op) -> Result<String> {
-        Ok(format!("{}, {}", self.typed(ir, op.operand(ir, 0))?, self.value(ir, op.operand(ir, 1))?))
+        Ok([&self.typed(ir, op.operand(ir, 0))?, ", ", &self.value(ir, op.operand(ir, 1))?].concat())
     }
 
     fn shuffle_mask(&mut self, ir: &Body, op: ShuffleVector) -> Result<String> {

@@ -24,6 +24,10 @@ impl Nodes {
         format!("!{number}")
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.definitions.is_empty() && self.lists.is_empty()
+    }
+
     pub fn tuple(&mut self, items: &str) -> String {
         self.node(format!("!{{{items}}}"))
     }

@@ -10,6 +10,7 @@ mod instructions;
 mod metadata;
 #[cfg(feature = "gpu")]
 mod nvvm;
+mod parallel;
 mod symbols;
 mod types;
 
@@ -41,21 +42,8 @@ pub struct Exported {
 /// The LLVM IR for a verified module. An op of any other dialect is an error.
 pub fn export(module: &Body, options: &ExportOptions) -> Result<Exported> {
     check_is_lowered(module)?;
-    let mut exporter = Exporter {
-        cx: module,
-        module,
-        options,
-        symbols: Symbols::of(module, module.root()),
-        types: HashMap::default(),
-        struct_names: HashSet::default(),
-        struct_definitions: String::new(),
-        intrinsics: HashSet::default(),
-        declarations: String::new(),
-        metadata: metadata::Nodes::default(),
-        debug_info: debug_info::DebugInfo::default(),
-        tagged_blocks: None,
-        constants: Vec::new(),
-    };
+    let symbols = Symbols::of(module, module.root());
+    let mut exporter = Exporter::new(module, options, &symbols);
     let text = exporter.module()?;
     Ok(Exported { text, constants: exporter.constants })
 }
@@ -64,13 +52,14 @@ struct Exporter<'a> {
     cx: &'a Context,
     module: &'a Body,
     options: &'a ExportOptions,
-    symbols: Symbols,
+    symbols: &'a Symbols,
     types: HashMap<Type, Rc<str>>,
     struct_names: HashSet<&'a str>,
     struct_definitions: String,
-    /// The names of those in `declarations`.
+    /// The names of the intrinsics that have been called.
     intrinsics: HashSet<String>,
-    declarations: String,
+    /// A line for each of those that the module does not declare itself.
+    declarations: Vec<String>,
     metadata: metadata::Nodes,
     debug_info: debug_info::DebugInfo,
     /// By function and tag. It is filled when first needed.
@@ -78,11 +67,32 @@ struct Exporter<'a> {
     constants: Vec<(String, Bytes)>,
 }
 
+impl<'a> Exporter<'a> {
+    fn new(module: &'a Body, options: &'a ExportOptions, symbols: &'a Symbols) -> Self {
+        Self {
+            cx: module,
+            module,
+            options,
+            symbols,
+            types: HashMap::default(),
+            struct_names: HashSet::default(),
+            struct_definitions: String::new(),
+            intrinsics: HashSet::default(),
+            declarations: Vec::new(),
+            metadata: metadata::Nodes::default(),
+            debug_info: debug_info::DebugInfo::default(),
+            tagged_blocks: None,
+            constants: Vec::new(),
+        }
+    }
+}
+
 /// Refuses an op of any other dialect.
 ///
 /// A cast is mostly the trace of another op that was not lowered, so that op is named first.
 pub fn check_is_lowered(module: &Body) -> Result<()> {
-    let bodies = module.bodies();
+    let mut bodies = module.bodies();
+    bodies.retain(|ir| ir.dialects().any(|dialect| !crate::PLUGIN.dialects.contains(&dialect)));
     let ops = bodies.iter().flat_map(|&ir| ir.root().walk(ir).skip(1).map(move |op| (ir, op)));
     let foreign = ops.filter(|&(ir, op)| !crate::PLUGIN.dialects.contains(&op.def(ir).dialect));
     match foreign.min_by_key(|&(ir, op)| op.is::<UnrealizedConversionCast>(ir)) {
@@ -120,7 +130,9 @@ fn named(sigil: char, name: &str) -> String {
 
 /// The texts with commas between.
 fn joined(items: impl IntoIterator<Item = Result<String>>) -> Result<String> {
-    Ok(items.into_iter().collect::<Result<Vec<_>>>()?.join(", "))
+    let mut items = items.into_iter();
+    let first = items.next().transpose()?.unwrap_or_default();
+    items.try_fold(first, |text, item| Ok(text + ", " + &item?))
 }
 
 /// An inherent attribute by its name, for those that several ops have.

@@ -12,9 +12,11 @@ impl Exporter<'_> {
         let (module, root) = (self.module, self.module.root());
         let ops: Vec<Op> = root.regions(module).iter().flat_map(|region| region.ops(module)).collect();
         let (mut variables, mut functions) = (String::new(), String::new());
+        let runs = self.functions_in_parallel(&ops);
         for &op in &ops {
             let (ir, op) = op.home(module);
             let written = match op.cast::<Func>(ir) {
+                Some(_) if runs.is_some() => Ok(()),
                 Some(function) => self.function(&mut functions, ir, function),
                 None => self.definition(ir, op).map(|text| variables += &text),
             };
@@ -40,11 +42,15 @@ impl Exporter<'_> {
         text.extend(assembly.into_iter().flatten().map(|line| format!("module asm {}\n", quoted(line))));
         self.module_notes();
         self.finish_debug_info();
-        for section in [&self.struct_definitions, &variables, &functions, &self.declarations, &self.metadata.text()] {
-            if !section.is_empty() {
-                text.extend(["\n", section.trim_start()]);
-            }
-        }
+        let (runs, mut seen) = (runs.unwrap_or_default(), HashSet::default());
+        let declared = runs.iter().flat_map(|run| &run.declarations).chain(&self.declarations);
+        let declarations: String = declared.filter(|&line| seen.insert(line)).map(String::as_str).collect();
+        let section = |text: &str| if text.is_empty() { String::new() } else { format!("\n{text}") };
+        let (head, tail) = ([self.struct_definitions.as_str(), &variables], [declarations, self.metadata.text()]);
+        text.extend(head.map(section));
+        text.reserve(runs.iter().map(|run| run.text.len()).chain(tail.iter().map(|text| text.len() + 1)).sum());
+        text.extend(runs.into_iter().map(|run| run.text).chain([functions]));
+        text.extend(tail.iter().map(|text| section(text.trim_start())));
         Ok(text)
     }
 

@@ -2,11 +2,12 @@
 
 use super::reconcile_casts;
 use crate::Rewriter;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 use terrace_ir::builtin::UnrealizedConversionCast;
 use terrace_ir::{
-    Block, Builder, Context, HashMap, HashSet, Loc, Op, Point, Region, Result, Type, Types, Use, Value, Values, error,
+    Block, Builder, Change, Context, HashMap, Loc, Op, Point, Region, Result, Type, Types, Use, Value, Values, error,
 };
 
 /// Says which type stands for which in the target dialects. `()` keeps every type.
@@ -39,14 +40,17 @@ pub struct Converter<'a, S = ()> {
     pub state: &'a mut S,
     rw: Rewriter<'a>,
     types: RefCell<HashMap<Type, Type>>,
-    replacements: HashMap<Value, Replacement>,
+    /// By the id of the value that is replaced.
+    replacements: Table<Option<Replacement>>,
     /// The values that have lost their definitions, in order.
     retired: Vec<(Value, Loc)>,
     /// The ops to erase at the end, and those to erase once the pattern returns.
     doomed: Vec<Op>,
     finished: Vec<Op>,
     /// Those, and the casts made here: no pattern is tried on them.
-    ignored: HashSet<Op>,
+    ignored: Table<bool>,
+    /// Room for the journal, kept from one pattern to the next.
+    changes: Vec<Change>,
     casts: Vec<(Op, Direction)>,
     cast_results: HashMap<(Value, Type), Value>,
 }
@@ -61,17 +65,37 @@ enum Direction {
 #[derive(Clone, Copy)]
 struct Replacement(Use);
 
+pub(super) type Built = SmallVec<[Op; 8]>;
+
+/// Something about each op or value, by its id.
+struct Table<T>(Vec<T>);
+
+impl<T: Copy + Default> Table<T> {
+    fn get(&self, id: usize) -> T {
+        self.0.get(id).copied().unwrap_or_default()
+    }
+
+    /// Returns what was there.
+    fn set(&mut self, id: usize, entry: T) -> T {
+        if id >= self.0.len() {
+            self.0.resize(2 * id + 64, T::default());
+        }
+        std::mem::replace(&mut self.0[id], entry)
+    }
+}
+
 impl<'a, S: TypeConverter> Converter<'a, S> {
     pub(super) fn new(rw: Rewriter<'a>, state: &'a mut S) -> Self {
         Self {
             state,
             rw,
             types: RefCell::default(),
-            replacements: HashMap::default(),
+            replacements: Table(Vec::new()),
             retired: Vec::new(),
             doomed: Vec::new(),
             finished: Vec::new(),
-            ignored: HashSet::default(),
+            ignored: Table(Vec::new()),
+            changes: Vec::new(),
             casts: Vec::new(),
             cast_results: HashMap::default(),
         }
@@ -123,7 +147,7 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
 
     /// Erases `op` when the conversion ends, by which time its users must be gone too.
     pub fn erase(&mut self, op: Op) {
-        if self.ignored.insert(op) {
+        if !self.ignored.set(op.id(), true) {
             let loc = op.loc(self);
             self.retired.extend(op.results(&self.rw).into_iter().map(|result| (result, loc)));
             if op.result_count(self) == 0 { &mut self.finished } else { &mut self.doomed }.push(op);
@@ -167,7 +191,7 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
                 let joined = if new[..] == [ty] { parts[0] } else { join(self, ty, &parts)? };
                 let stand_in = self.cast(joined, ty, Direction::ToSource, argument_loc);
                 if let Some(cast) = stand_in.defining_op(self).filter(|_| stand_in != joined) {
-                    self.replacements.insert(stand_in, Replacement(cast.operand_use(self, 0)));
+                    self.replacements.set(stand_in.id(), Some(Replacement(cast.operand_use(&self.rw, 0))));
                 }
                 argument.replace_uses(self, stand_in);
             }
@@ -181,16 +205,16 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
     fn map(&mut self, old: &[Value], new: &[Value]) {
         let Some(op) = old.first().and_then(|value| value.defining_op(self)) else { return };
         let holder = *UnrealizedConversionCast::build(&mut self.rw.at(Point::Before(op)), &[], new);
-        self.ignored.insert(holder);
+        self.ignored.set(holder.id(), true);
         self.doomed.push(holder);
         for (index, &value) in old.iter().enumerate() {
-            self.replacements.insert(value, Replacement(holder.operand_use(&self.rw, index)));
+            self.replacements.set(value.id(), Some(Replacement(holder.operand_use(&self.rw, index))));
         }
     }
 
     fn latest(&self, value: Value) -> Value {
-        let next = |value: &Value| self.replacements.get(value).map(|replacement| replacement.0.value(self));
-        std::iter::successors(Some(value), next).take(self.replacements.len() + 1).last().unwrap_or(value)
+        let next = |value: &Value| self.replacements.get(value.id()).map(|replacement| replacement.0.value(self));
+        std::iter::successors(Some(value), next).take(self.value_capacity()).last().unwrap_or(value)
     }
 
     /// `value` as a `ty`, through the one cast that follows its definition.
@@ -205,7 +229,7 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
         let cast =
             *UnrealizedConversionCast::build(&mut Builder::new(self.cx, &mut self.rw, point, loc), &[ty], &[value]);
         let result = cast.result(self, 0);
-        self.ignored.insert(cast);
+        self.ignored.set(cast.id(), true);
         self.casts.push((cast, direction));
         self.cast_results.insert((value, ty), result);
         result
@@ -213,7 +237,21 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
 
     /// Whether the op is erased, is to be, or is the converter's own.
     pub(super) fn is_gone(&self, op: Op) -> bool {
-        op.is_erased(self) || op.ancestors(self).any(|op| self.ignored.contains(&op))
+        op.is_erased(self) || op.ancestors(self).any(|op| self.ignored.get(op.id()))
+    }
+
+    /// The ops whose ids are `first_new` or more, in the order in which they were made. It empties the journal.
+    pub(super) fn built_since(&mut self, first_new: usize) -> Built {
+        self.rw.drain_journal(&mut self.changes);
+        let new = self.changes.iter().filter_map(|change| match *change {
+            Change::Inserted(op) if op.id() >= first_new && !self.is_gone(op) => Some(op),
+            _ => None,
+        });
+        let mut built: Built = new.collect();
+        self.changes.clear();
+        built.sort_unstable_by_key(|op| op.id());
+        built.dedup();
+        built
     }
 
     /// Ops without results need not wait for the end, and old terminators would hide the new ones.

@@ -12,9 +12,10 @@ pub use converter::{Converter, TypeConverter};
 use crate::pass::point_for;
 use crate::pattern::ByRoot;
 use crate::{PassContext, Pattern};
+use converter::Built;
 use terrace_ir::builtin::UnrealizedConversionCast;
 use terrace_ir::dialect::{DialectDef, Folded, Folder, OpDef, Traits};
-use terrace_ir::{Body, Change, Diagnostic, Op, Result, with_stack};
+use terrace_ir::{Body, Diagnostic, Op, Result, with_stack};
 
 /// How many patterns may build on one another's ops before they are taken to go round in a circle.
 const DEPTH_LIMIT: usize = 200;
@@ -193,7 +194,7 @@ impl<'a, S: TypeConverter> Conversion<'a, S> {
         let first_new = cv.op_capacity();
         cv.move_before(op);
         let Some(values) = cv.materialize(op, folded) else { return Ok(false) };
-        let constants = built_since(cv, first_new);
+        let constants = cv.built_since(first_new);
         if !constants.iter().all(|&constant| self.legalize(constant, cv, depth + 1).unwrap_or(false)) {
             constants.into_iter().for_each(|constant| cv.erase(constant));
             return Ok(false);
@@ -203,13 +204,13 @@ impl<'a, S: TypeConverter> Conversion<'a, S> {
     }
 
     /// Returns the ops that the first pattern to apply has built, or else why each declined.
-    fn apply_rules(&self, op: Op, cv: &mut Converter<S>) -> Result<Vec<Op>, Vec<Diagnostic>> {
+    fn apply_rules(&self, op: Op, cv: &mut Converter<S>) -> Result<Built, Vec<Diagnostic>> {
         let mut reasons = Vec::new();
         let mut attempt = |cv: &mut Converter<S>, apply: &dyn Fn(&mut Converter<S>) -> Option<Result<()>>| {
             let first_new = cv.op_capacity();
             (cv.point, cv.loc) = (point_for(cv, op), op.loc(cv));
             let outcome = apply(cv);
-            let built = built_since(cv, first_new);
+            let built = cv.built_since(first_new);
             if let Some(Ok(())) = outcome {
                 cv.erase_finished();
                 return Some(built);
@@ -250,20 +251,6 @@ fn prepare_operands<S: TypeConverter>(op: Op, cv: &mut Converter<S>) -> Result<(
     cv.types(&op.operand_types(cv))?;
     cv.operands(op);
     Ok(())
-}
-
-/// The ops whose ids are `first_new` or more, in the order in which they were made. It empties the journal.
-fn built_since<S: TypeConverter>(cv: &mut Converter<S>, first_new: usize) -> Vec<Op> {
-    let mut changes = Vec::new();
-    cv.drain_journal(&mut changes);
-    let new = changes.into_iter().filter_map(|change| match change {
-        Change::Inserted(op) if op.id() >= first_new && !cv.is_gone(op) => Some(op),
-        _ => None,
-    });
-    let mut built: Vec<Op> = new.collect();
-    built.sort_unstable_by_key(|op| op.id());
-    built.dedup();
-    built
 }
 
 /// `root` and the ops inside it, each before its children and, where it can be reached, after what it uses.

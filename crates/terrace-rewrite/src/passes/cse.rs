@@ -1,7 +1,8 @@
 use crate::PassContext;
-use crate::fingerprint::Fingerprint;
+use crate::fingerprint::{compute_the_same, hash_of};
+use hashbrown::HashTable;
 use terrace_ir::dialect::{EffectKind, Traits};
-use terrace_ir::{Block, Body, DominatorTree, HashMap, Op, Region, Result, with_stack};
+use terrace_ir::{Block, Body, DominatorTree, Op, Region, Result, with_stack};
 
 crate::pass! {
     /// Replaces each op by an earlier one that computes the same, and erases unused ops.
@@ -36,15 +37,23 @@ impl Access {
     }
 }
 
-/// A stretch of a block in which nothing may write: the block's scope, and how many ops before it there may.
-type Stretch = (usize, usize);
+/// A stretch of a block in which nothing may write: the block, and how many ops before it there may.
+type Stretch = (Block, u32);
+
+/// An op that others may be replaced by. One that reads holds only for its stretch.
+#[derive(Clone, Copy, PartialEq)]
+struct Known {
+    hash: u64,
+    op: Op,
+    stretch: Option<Stretch>,
+}
 
 #[derive(Default)]
 struct Eliminator {
-    /// The ops that others may be replaced by, each while its scope is open. One that reads holds only for its stretch.
-    known: HashMap<(Fingerprint, Option<Stretch>), (Op, usize)>,
-    /// For each block that was entered, whether it dominates the current one.
-    is_open: Vec<bool>,
+    /// Those of the blocks that dominate the current one.
+    known: HashTable<Known>,
+    /// The same, oldest first.
+    history: Vec<Known>,
 }
 
 impl Eliminator {
@@ -59,19 +68,24 @@ impl Eliminator {
         let (mut path, mut access) = (Vec::<(Block, usize)>::new(), Access::None);
         for block in blocks {
             let dominator = tree.as_ref().and_then(|tree| tree.immediate_dominator(block));
-            while let Some((_, scope)) = path.pop_if(|entry| Some(entry.0) != dominator) {
-                self.is_open[scope] = false;
+            while let Some((_, before)) = path.pop_if(|entry| Some(entry.0) != dominator) {
+                self.forget_since(before);
             }
-            path.push((block, self.is_open.len()));
+            path.push((block, self.history.len()));
             access = access.max(self.block(ir, block));
         }
-        path.into_iter().for_each(|(_, scope)| self.is_open[scope] = false);
+        path.into_iter().take(1).for_each(|(_, before)| self.forget_since(before));
         access
     }
 
+    fn forget_since(&mut self, length: usize) {
+        for known in self.history.drain(length..) {
+            _ = self.known.find_entry(known.hash, |other| *other == known).map(|entry| entry.remove());
+        }
+    }
+
     fn block(&mut self, ir: &mut Body, block: Block) -> Access {
-        let (scope, mut writes_before, mut most) = (self.is_open.len(), 0, Access::None);
-        self.is_open.push(true);
+        let (mut writes_before, mut most) = (0, Access::None);
         let mut next = block.first_op(ir);
         while let Some(op) = next {
             next = op.next(ir);
@@ -82,7 +96,7 @@ impl Eliminator {
             } else if op.is_dead(ir) {
                 op.erase(ir);
             } else if access <= Access::Reads && op.result_count(ir) > 0 && !op.has(ir, Traits::Terminator) {
-                self.merge(ir, op, scope, (access == Access::Reads).then_some((scope, writes_before)));
+                self.merge(ir, op, (access == Access::Reads).then_some((block, writes_before)));
             }
         }
         most
@@ -99,11 +113,12 @@ impl Eliminator {
         if op.has(ir, Traits::RecursiveEffects) { access } else { Access::None }
     }
 
-    fn merge(&mut self, ir: &mut Body, op: Op, scope: usize, stretch: Option<Stretch>) {
-        let known = self.known.entry((Fingerprint::of_op(ir, op), stretch)).or_insert((op, scope));
-        match *known {
-            (earlier, its_scope) if earlier != op && self.is_open[its_scope] => op.replace(ir, &earlier.results(ir)),
-            _ => *known = (op, scope),
+    fn merge(&mut self, ir: &mut Body, op: Op, stretch: Option<Stretch>) {
+        let hash = hash_of(ir, op, stretch);
+        let is_same = |it: &Known| it.hash == hash && it.stretch == stretch && compute_the_same(ir, it.op, op);
+        if let Some(earlier) = self.known.find(hash, is_same) {
+            return op.replace(ir, &earlier.op.results(ir));
         }
+        self.history.push(*self.known.insert_unique(hash, Known { hash, op, stretch }, |known| known.hash).get());
     }
 }

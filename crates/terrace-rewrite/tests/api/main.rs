@@ -13,7 +13,7 @@ fn run(source: &str, job: impl FnOnce(&mut PassContext) -> Result<()>) -> Result
     let (cx, registry) = (Context::new(), Registry::new(terrace_dialects::DIALECTS.iter().copied()));
     let options = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
     let transform = || {
-        let mut module = text::parse(&cx, &registry, "in.mlir", source.into(), &options)?;
+        let mut module = text::parse(&cx, &registry, "in.mlir", source.to_string().into(), &options)?;
         PassContext::enter(&mut module, RunOptions::default(), job)?;
         terrace_ir::verify(&module, &Default::default())?;
         Ok(text::print(&module, &PrintOptions::default()))

@@ -37,7 +37,7 @@ pub fn entry(ir: &Body) -> Result<Op> {
 fn parse_types(cx: &Context, text: &str) -> Result<Types> {
     let registry = terrace_ir::dialect::Registry::new([&crate::DIALECT, &terrace_dialects::quant::DIALECT]);
     let source = format!("module attributes {{stablehlo.types = tuple<{text}>}} {{}}");
-    let holder = terrace_ir::text::parse(cx, &registry, "types", source, &Default::default())
+    let holder = terrace_ir::text::parse(cx, &registry, "types", source.into(), &Default::default())
         .map_err(|cause| error!("the option 'types' is not a list of types: {}", cause.message()))?;
     let types = holder.root().attr(&holder, "stablehlo.types").and_then(|types| types.as_type(cx)?.as_tuple(cx));
     Ok(types.unwrap_or_default().into())

@@ -78,7 +78,7 @@ fn data_layout(cx: &Context, text: &str) -> Result<Option<Attr>> {
     }
     let (source, registry) =
         (format!("module attributes {{dlti.dl_spec = {text}}} {{}}"), Registry::new([&dlti::DIALECT]));
-    let holder = terrace_ir::text::parse(cx, &registry, "data-layout-str", source, &ParseOptions::default())?;
+    let holder = terrace_ir::text::parse(cx, &registry, "data-layout-str", source.into(), &ParseOptions::default())?;
     let layout = holder.root().attr(&holder, "dlti.dl_spec").filter(|layout| layout.is::<dlti::DataLayoutSpec>(cx));
     layout.map(Some).ok_or_else(|| error!("'data-layout-str' must be a #dlti.dl_spec"))
 }

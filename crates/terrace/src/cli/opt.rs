@@ -1,6 +1,6 @@
 //! `terrace opt`.
 
-use super::parts::{Files, Part};
+use super::parts::{Files, Output, Part};
 use super::passes::PassFlags;
 use super::{Failure, Streams, describe, files};
 use crate::Compiler;
@@ -73,10 +73,10 @@ impl Opt {
             let pipeline = self.passes.completed(pipeline, compiler, &module)?;
             self.passes.run(&pipeline, &mut module, &style, streams)?;
             if !self.emit_bytecode {
-                return Ok((print(&module, &style) + "\n").into_bytes());
+                return Ok(Output::Module(module.into(), style.clone()));
             }
             let version = self.emit_bytecode_version.unwrap_or(bytecode::VERSION);
-            Ok(bytecode::write_with(&module, &bytecode::WriteOptions { version, ..Default::default() })?)
+            Ok(Output::Bytes(bytecode::write_with(&module, &bytecode::WriteOptions { version, ..Default::default() })?))
         })
     }
 }

@@ -1,12 +1,13 @@
 //! What `opt` and `translate` do for lit tests: splitting the input, and checking the diagnostics that it expects.
 
 use super::expected::{Expectations, Strictness};
-use super::{Failure, Streams, files};
-use crate::compiler::text_of;
+use super::files::{self, Contents};
+use super::{Failure, Streams};
 use bytes::Bytes;
+use std::io::{self, Write};
 use std::path::PathBuf;
-use terrace_ir::text::ParseOptions;
-use terrace_ir::{Context, Result, bytecode, error};
+use terrace_ir::text::{self, ParseOptions, PrintOptions};
+use terrace_ir::{Body, Context, Result, bytecode, error};
 
 #[derive(clap::Args)]
 pub struct Files {
@@ -41,6 +42,38 @@ pub struct Part<'a> {
     pub options: ParseOptions,
 }
 
+/// What has become of one part.
+pub enum Output {
+    Bytes(Vec<u8>),
+    /// It is printed straight into the file.
+    Module(Box<Body>, PrintOptions),
+}
+
+/// The outputs of all parts, with a line between them.
+struct Joined<'a>(&'a [Option<Output>], &'a str);
+
+impl Contents for Joined<'_> {
+    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        for (index, output) in self.0.iter().enumerate() {
+            if index > 0 && !self.1.is_empty() {
+                writeln!(out, "{}", self.1)?;
+            }
+            match output {
+                Some(Output::Bytes(bytes)) => out.write_all(bytes)?,
+                Some(Output::Module(module, style)) => text::write(module, style, out).and_then(|()| writeln!(out))?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn split(file: &Bytes, marker: &str) -> Vec<Bytes> {
+    let mut start = 0;
+    let ends = memchr::memmem::find_iter(file, marker).chain([file.len()]);
+    ends.map(|end| file.slice(std::mem::replace(&mut start, end + marker.len())..end)).collect()
+}
+
 impl Files {
     /// Writes what `work` makes of each part. A failure leaves an output file as it was, while the standard output gets the
     /// parts that did not fail.
@@ -48,13 +81,13 @@ impl Files {
         &self,
         cx: &Context,
         streams: &mut Streams,
-        mut work: impl FnMut(Part, &mut Streams) -> Result<Vec<u8>, Failure>,
+        mut work: impl FnMut(Part, &mut Streams) -> Result<Output, Failure>,
     ) -> Result<(), Failure> {
         let (name, file) = files::read(&self.file, streams)?;
         let parts: Vec<Bytes> =
             match self.split_input_file.as_deref().filter(|marker| !marker.is_empty() && !bytecode::is_bytecode(&file))
             {
-                Some(marker) => text_of(&name, file)?.split(marker).map(|part| Vec::from(part).into()).collect(),
+                Some(marker) => split(&file, marker),
                 None => vec![file],
             };
         let (mut results, mut failure, mut first_line, count) = (Vec::new(), None, 1, parts.len());
@@ -66,8 +99,8 @@ impl Files {
                 .transpose()?;
             first_line += if count > 1 { contents.iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
             let (result, diagnostic) = match work(Part { name: &name, contents, options }, streams) {
-                Ok(result) => (result, None),
-                Err(Failure::Input(diagnostic)) => (Vec::new(), Some(diagnostic)),
+                Ok(result) => (Some(result), None),
+                Err(Failure::Input(diagnostic)) => (None, Some(diagnostic)),
                 Err(usage) => return Err(usage),
             };
             results.push(result);
@@ -81,14 +114,12 @@ impl Files {
                 .filter_map(|problem| failure.replace(problem))
                 .for_each(|earlier| streams.show(cx, &earlier));
         }
-        if failure.is_none() || self.output.as_os_str() == "-" && results.iter().any(|result| !result.is_empty()) {
-            let separator = if self.output_split_marker.is_empty() {
-                String::new()
-            } else {
-                format!("{}\n", self.output_split_marker)
-            };
-            let whole = if count == 1 { results.swap_remove(0) } else { results.join(separator.as_bytes()) };
-            files::write(&self.output, &whole, streams)?;
+        if failure.is_none() || self.output.as_os_str() == "-" && results.iter().any(Option::is_some) {
+            files::write(&self.output, &Joined(&results, &self.output_split_marker), streams)?;
+        }
+        if streams.owns_process {
+            // Exiting frees it all at once.
+            std::mem::forget(results);
         }
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }

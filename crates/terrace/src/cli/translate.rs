@@ -1,6 +1,6 @@
 //! `terrace translate`.
 
-use super::parts::{Files, Part};
+use super::parts::{Files, Output, Part};
 use super::{Failure, Streams};
 use crate::Compiler;
 use terrace_ir::builtin::Module;
@@ -52,7 +52,7 @@ impl Translate {
         if self.translation.serialize || self.translation.serialize_spirv {
             self.files.require_whole("a binary translation")?;
         }
-        self.files.each_part(cx, streams, |part, _| Ok(self.translate(compiler, cx, part)?))
+        self.files.each_part(cx, streams, |part, _| Ok(Output::Bytes(self.translate(compiler, cx, part)?)))
     }
 
     fn translate(&self, compiler: &Compiler, cx: &Context, Part { name, contents, options }: Part) -> Result<Vec<u8>> {

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::input::entry;
+use super::tables::Entry;
 use crate::bytecode::codes::attr;
 use crate::num::Float;
 use crate::{Attr, AttrData, Dense, HashSet, Loc, Location, Name, Result, Type, bail, ensure, error, well_formed};
@@ -20,16 +21,31 @@ impl Reader<'_> {
             }
             _ => r.laid_out(dialect, "attributes"),
         };
-        self.resolve(("attribute", index), |r| &mut r.attrs, |p| p.attr(), decode)
+        self.resolve(("attribute", index), self.attrs, |p| p.attr(), decode)
     }
 
     pub(super) fn loc(&mut self) -> Result<Loc> {
-        let location = self.location()?;
+        let index = self.number()?;
+        let Entry { span, encoder, .. } = entry(self.attrs, index, "attribute")?;
+        let is_builtin = encoder.is_some_and(|dialect| self.dialects[dialect as usize] == "builtin");
+        if is_builtin && self.file[span.clone()].first() == Some(&((attr::FILE_POSITION as u8) << 1 | 1)) {
+            return self.within(span.start + 1..span.end, |r| Ok(Loc::in_file(r.cx, r.name()?, r.line()?, r.line()?)));
+        }
+        let location = self.location_at(index)?;
         Ok(*self.locs.entry(location).or_insert_with(|| Loc::from_attr(self.cx, location)))
     }
 
+    /// A line or a column.
+    fn line(&mut self) -> Result<u32> {
+        self.number()?.try_into().map_err(|_| error!("a line or a column has at most 32 bits"))
+    }
+
     fn location(&mut self) -> Result<Attr> {
-        let attr = self.attr()?;
+        self.number().and_then(|index| self.location_at(index))
+    }
+
+    fn location_at(&mut self, index: u64) -> Result<Attr> {
+        let attr = self.attr_at(index)?;
         ensure!(matches!(attr.data(self.cx), AttrData::Location(_)), "expected a location");
         Ok(attr)
     }
@@ -129,9 +145,7 @@ impl Reader<'_> {
             },
             attr::FILE_POSITION | attr::FILE_RANGE => {
                 let (file, count) = (self.name()?, if code == attr::FILE_RANGE { self.number()? } else { 2 });
-                let numbers: smallvec::SmallVec<[u32; 4]> = self.repeat(count, |r| {
-                    r.number()?.try_into().map_err(|_| error!("a line or a column has at most 32 bits"))
-                })?;
+                let numbers: smallvec::SmallVec<[u32; 4]> = self.repeat(count, Self::line)?;
                 let (line, column, end) = match numbers[..] {
                     [] => (0, 0, None),
                     [line] => (line, 0, None),

@@ -69,7 +69,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The trailing zeros of the first byte say how many more follow.
+    #[inline]
     pub(super) fn number(&mut self) -> Result<u64> {
+        if let Some(word) = self.file[self.left.start..].first_chunk().map(|&bytes| u64::from_le_bytes(bytes))
+            && let length @ ..8 = word.trailing_zeros() + 1
+            && length as usize <= self.left.len()
+        {
+            self.left.start += length as usize;
+            return Ok((word & ((1 << (8 * length)) - 1)) >> length);
+        }
+        self.long_number()
+    }
+
+    fn long_number(&mut self) -> Result<u64> {
         let first = self.byte()?;
         let more = first.trailing_zeros();
         let rest = self.bytes(more.into())?.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));

@@ -14,7 +14,7 @@ use crate::text::ParseOptions;
 use crate::{Attr, Body, Context, HashMap, Loc, Name, Result, Type, bail, ensure, error};
 use bytes::Bytes;
 use input::Span;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use tables::{Entry, OpName};
 
 /// The file's sections, by their numbers.
@@ -30,6 +30,8 @@ const SECTIONS: [&str; 9] = [
     "properties",
 ];
 
+/// A clone shares the tables, and reads another part of the file.
+#[derive(Clone)]
 struct Reader<'a> {
     cx: &'a Context,
     registry: &'a Registry,
@@ -42,15 +44,17 @@ struct Reader<'a> {
     depth: usize,
     /// How many more blocks and values the file has room for.
     room: u64,
-    strings: Vec<&'a [u8]>,
-    dialects: Vec<&'a str>,
-    op_names: Vec<Rc<OpName>>,
-    attrs: Vec<Entry<'a, Attr>>,
-    types: Vec<Entry<'a, Type>>,
-    properties: Vec<Span>,
-    resources: Vec<Name>,
+    /// Where the entries begin that are being decoded, each for the one before.
+    decoding: Vec<usize>,
     locs: HashMap<Attr, Loc>,
-    distinct: HashMap<i64, Attr>,
+    strings: Arc<[&'a [u8]]>,
+    dialects: Arc<[&'a str]>,
+    op_names: &'a [OpName],
+    attrs: &'a [Entry<Attr>],
+    types: &'a [Entry<Type>],
+    properties: Arc<[Span]>,
+    resources: Arc<[Name]>,
+    distinct: &'a Mutex<HashMap<i64, Attr>>,
 }
 
 /// Reads a file, which diagnostics will call `name`, into a module. Large constants keep borrowing from `file`. The
@@ -66,15 +70,16 @@ pub fn read(cx: &Context, registry: &Registry, name: &str, file: &Bytes, options
         left: 0..0,
         depth: 0,
         room: file.len() as u64,
-        strings: Vec::new(),
-        dialects: Vec::new(),
-        op_names: Vec::new(),
-        attrs: Vec::new(),
-        types: Vec::new(),
-        properties: Vec::new(),
-        resources: Vec::new(),
+        decoding: Vec::new(),
         locs: HashMap::default(),
-        distinct: HashMap::default(),
+        strings: Arc::default(),
+        dialects: Arc::default(),
+        op_names: &[],
+        attrs: &[],
+        types: &[],
+        properties: Arc::default(),
+        resources: Arc::default(),
+        distinct: &Mutex::default(),
     };
     reader.within(0..file.len(), Reader::contents).and_then(crate::dialect::upgrade)
 }
@@ -92,9 +97,9 @@ impl Reader<'_> {
             sections[id as usize].clone().ok_or_else(|| error!("the section of {} is missing", SECTIONS[id as usize]))
         };
         self.within(get(section::STRINGS)?, Self::string_table)?;
-        self.within(get(section::DIALECTS)?, Self::dialect_table)?;
+        let op_names = &self.within(get(section::DIALECTS)?, Self::dialect_table)?;
         let entries = get(section::ENTRIES)?;
-        self.within(get(section::ENTRY_SIZES)?, |r| r.entry_tables(entries))?;
+        let (attrs, types) = &self.within(get(section::ENTRY_SIZES)?, |r| r.entry_tables(entries))?;
         if let Ok(span) = get(section::PROPERTIES) {
             self.within(span, Self::property_table)?;
         }
@@ -102,7 +107,7 @@ impl Reader<'_> {
             let data = get(section::RESOURCES)?;
             self.within(sizes, |r| r.resource_table(data))?;
         }
-        self.within(get(section::IR)?, Self::module)
+        Reader { op_names, attrs, types, ..self.clone() }.within(get(section::IR)?, Reader::module)
     }
 
     fn header(&mut self) -> Result<()> {

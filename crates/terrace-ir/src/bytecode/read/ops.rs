@@ -1,14 +1,18 @@
 //! Ops, blocks and regions.
 
 use super::Reader;
-use super::input::entry;
+use super::input::{Span, entry};
 use crate::builtin::Module;
 use crate::bytecode::codes::{has, section, since};
 use crate::bytecode::use_order::{self, UseOrder};
 use crate::dialect::{Traits, UNREGISTERED};
 use crate::{Attr, Block, Body, Context, HashMap, Loc, Op, OpState, Point, Region, Result, Type, Value, ensure, error};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::ops::Range;
+
+/// With fewer bytes of functions than this, other threads do not pay.
+const BYTES_FOR_THREADS: usize = 32 << 10;
 
 /// A body that is being read. Values are numbered through the regions that are open, from the last isolated one.
 struct Scope {
@@ -21,6 +25,16 @@ struct Scope {
     foreign: u64,
     defined: Vec<Value>,
     orders: HashMap<Value, UseOrder>,
+    skipped: Vec<Skipped>,
+}
+
+/// A nested body with a section of its own, which is read after the one around it, together with its siblings.
+struct Skipped {
+    stub: Op,
+    state: OpState,
+    region_count: u64,
+    section: Span,
+    depth: usize,
 }
 
 /// A region that is being read.
@@ -36,7 +50,7 @@ type Orders = Vec<(usize, UseOrder)>;
 impl Scope {
     fn new(cx: &Context, foreign: u64) -> Self {
         let (values, defined) = (Vec::new(), Vec::new());
-        Self { ir: Body::empty(cx), values, base: 0, foreign, defined, orders: HashMap::default() }
+        Self { ir: Body::empty(cx), values, base: 0, foreign, defined, orders: HashMap::default(), skipped: Vec::new() }
     }
 
     fn value(&mut self, number: u64) -> Result<Value> {
@@ -64,7 +78,44 @@ impl Reader<'_> {
         let region = Region::create(&mut scope.ir);
         let block = region.add_block(&mut scope.ir, &[], Loc::UNKNOWN);
         self.block(&mut scope, &mut OpenRegion { blocks: Vec::new(), undefined: 0..0 }, block)?;
+        self.read_skipped(&mut scope)?;
         Ok(Module::around(scope.ir, region, self.whole_file))
+    }
+
+    fn finish_body(&mut self, mut scope: Scope, root: OpState) -> Result<Body> {
+        self.read_skipped(&mut scope)?;
+        scope.ir.create_root(root);
+        use_order::restore(&mut scope.ir, &scope.defined, scope.orders)?;
+        scope.ir.compact();
+        Ok(scope.ir)
+    }
+
+    fn read_skipped(&mut self, scope: &mut Scope) -> Result<()> {
+        let read = |r: &mut Self, Skipped { stub, mut state, region_count, section, depth }: Skipped| {
+            let outer = (r.depth, r.room);
+            (r.depth, r.room) = (depth, section.len() as u64);
+            let body = r.within(section, |r| {
+                r.nested(|r| {
+                    let mut inner = Scope::new(r.cx, 0);
+                    state.regions = r.repeat(region_count, |r| r.region(&mut inner))?;
+                    r.finish_body(inner, state)
+                })
+            });
+            (r.depth, r.room) = outer;
+            body.map(|body| (stub, body))
+        };
+        let skipped = std::mem::take(&mut scope.skipped);
+        let is_large =
+            skipped.len() > 1 && skipped.iter().map(|it| it.section.len()).sum::<usize>() >= BYTES_FOR_THREADS;
+        let bodies: Vec<Result<_>> = match is_large {
+            true => skipped.into_par_iter().map_init(|| self.clone(), read).collect(),
+            false => skipped.into_iter().map(|body| read(self, body)).collect(),
+        };
+        for body in bodies {
+            let (stub, body) = body?;
+            *stub.nested_mut(&mut scope.ir).expect("it is a stub") = body;
+        }
+        Ok(())
     }
 
     /// A count of blocks or values, for which room is made before they are read.
@@ -108,7 +159,7 @@ impl Reader<'_> {
 
     fn op(&mut self, scope: &mut Scope, region: &mut OpenRegion) -> Result<Op> {
         let index = self.number()?;
-        let (name, parts) = (entry(&self.op_names, index, "op name")?.clone(), self.byte()?);
+        let (name, parts) = (entry(self.op_names, index, "op name")?, self.byte()?);
         let mut state = OpState::new(name.def, self.loc()?);
         if name.def == &UNREGISTERED {
             state.slots[0] = Some(Attr::string(self.cx, &name.name));
@@ -117,7 +168,7 @@ impl Reader<'_> {
             self.op_attrs(&mut state)?;
         }
         if parts & has::PROPERTIES != 0 {
-            self.op_properties(&name, &mut state)?;
+            self.op_properties(name, &mut state)?;
         }
         if parts & has::RESULTS != 0 {
             state.result_types = self.list(Self::ty)?;
@@ -137,12 +188,14 @@ impl Reader<'_> {
         }
         let takes_nothing = state.operands.is_empty() && state.result_types.is_empty() && state.successors.is_empty();
         ensure!(takes_nothing, "'{}' has no operands, results or successors", name.name);
+        if is_isolated && region_count > 0 && self.version >= since::REGION_SECTIONS {
+            let (section, stub) = (self.inner_section(section::IR)?, scope.ir.adopt(Body::empty(self.cx)));
+            scope.skipped.push(Skipped { stub, state, region_count, section, depth: self.depth });
+            return Ok(stub);
+        }
         let mut inner = Scope::new(self.cx, scope.foreign + (scope.values.len() - scope.base) as u64);
         state.regions = self.regions(&mut inner, region_count, is_isolated)?;
-        inner.ir.create_root(state);
-        use_order::restore(&mut inner.ir, &inner.defined, inner.orders)?;
-        inner.ir.compact();
-        Ok(scope.ir.adopt(inner.ir))
+        Ok(scope.ir.adopt(self.finish_body(inner, state)?))
     }
 
     fn regions(&mut self, scope: &mut Scope, count: u64, is_isolated: bool) -> Result<SmallVec<[Region; 2]>> {

@@ -6,8 +6,8 @@ use crate::bytecode::codes::{resource, section, since};
 use crate::bytecode::encoding::Properties;
 use crate::dialect::OpDef;
 use crate::text::{Fragments, Parser};
-use crate::{Name, Resource, Result, bail, ensure, error};
-use std::rc::Rc;
+use crate::{Attr, Name, Resource, Result, Type, bail, ensure, error};
+use std::sync::{OnceLock, PoisonError};
 
 pub(super) struct OpName {
     pub name: String,
@@ -18,13 +18,14 @@ pub(super) struct OpName {
 }
 
 /// A type or an attribute.
-#[derive(Clone)]
-pub(super) enum Entry<'a, H> {
-    Text(Span),
-    Encoded(&'a str, Span),
-    Reading,
-    Read(H),
+pub(super) struct Entry<H> {
+    pub span: Span,
+    /// The dialect that has encoded it. Otherwise it is text.
+    pub encoder: Option<u32>,
+    handle: OnceLock<H>,
 }
+
+type Entries = (Vec<Entry<Attr>>, Vec<Entry<Type>>);
 
 fn utf8(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).map_err(|_| error!("a name or a text is not UTF-8"))
@@ -40,10 +41,11 @@ fn split_off(data: &mut Span, size: u64) -> Result<Span> {
 impl<'a> Reader<'a> {
     pub(super) fn string_table(&mut self) -> Result<()> {
         let sizes: Vec<u64> = self.list(Self::number)?;
-        for size in sizes.into_iter().rev() {
-            let Some((0, string)) = self.bytes(size)?.split_last() else { bail!("a string must end in a null byte") };
-            self.strings.push(string);
-        }
+        let string = |size| match self.bytes(size)?.split_last() {
+            Some((0, string)) => Ok(string),
+            _ => bail!("a string must end in a null byte"),
+        };
+        self.strings = sizes.into_iter().rev().map(string).collect::<Result<_>>()?;
         Ok(())
     }
 
@@ -61,16 +63,16 @@ impl<'a> Reader<'a> {
     }
 
     /// The rest of the section: lists of items that each belong to one dialect.
-    fn by_dialect(&mut self, mut item: impl FnMut(&mut Self, &'a str) -> Result<()>) -> Result<()> {
+    fn by_dialect(&mut self, mut item: impl FnMut(&mut Self, usize) -> Result<()>) -> Result<()> {
         while !self.left.is_empty() {
             let index = self.number()?;
-            let dialect = *entry(&self.dialects, index, "dialect")?;
-            self.list::<(), ()>(|r| item(r, dialect))?;
+            entry(&self.dialects, index, "dialect")?;
+            self.list::<(), ()>(|r| item(r, index as usize))?;
         }
         Ok(())
     }
 
-    pub(super) fn dialect_table(&mut self) -> Result<()> {
+    pub(super) fn dialect_table(&mut self) -> Result<Vec<OpName>> {
         self.dialects = self.list(|r| {
             let (name, has_version) = r.flagged_since(since::DIALECT_VERSIONS, false)?;
             if has_version {
@@ -81,63 +83,60 @@ impl<'a> Reader<'a> {
         if self.version >= since::OP_NAME_COUNT {
             self.number()?;
         }
+        let mut op_names = Vec::new();
         self.by_dialect(|r, dialect| {
+            let dialect = r.dialects[dialect];
             let (mnemonic, was_registered) = r.flagged_since(since::PROPERTIES, true)?;
             let name = match r.word(mnemonic)? {
                 "" => dialect.to_string(),
                 mnemonic => format!("{dialect}.{mnemonic}"),
             };
             let def = Parser::on_fragment(r.cx, r.registry, "", r.options, |p| p.generic_def(&name))?;
-            r.op_names.push(Rc::new(OpName { name, def, properties: Properties::of(def, r.version), was_registered }));
+            op_names.push(OpName { name, def, properties: Properties::of(def, r.version), was_registered });
             Ok(())
-        })
+        })?;
+        Ok(op_names)
     }
 
-    pub(super) fn entry_tables(&mut self, mut data: Span) -> Result<()> {
-        fn new<H>(dialect: Option<&str>, span: Span) -> Entry<'_, H> {
-            match dialect {
-                Some(dialect) => Entry::Encoded(dialect, span),
-                None => Entry::Text(span),
-            }
-        }
+    pub(super) fn entry_tables(&mut self, mut data: Span) -> Result<Entries> {
         let counts = (self.number()?, self.number()?);
+        let (mut attrs, mut types) = (Vec::with_capacity(self.left.len().min(counts.0 as usize)), Vec::new());
         self.by_dialect(|r, dialect| {
             let (size, is_encoded) = r.flagged()?;
-            let (dialect, span) = (is_encoded.then_some(dialect), split_off(&mut data, size)?);
-            match (r.attrs.len() as u64) < counts.0 {
-                true => r.attrs.push(new(dialect, span)),
-                false => r.types.push(new(dialect, span)),
+            let (encoder, span) = (is_encoded.then_some(dialect as u32), split_off(&mut data, size)?);
+            match (attrs.len() as u64) < counts.0 {
+                true => attrs.push(Entry { span, encoder, handle: OnceLock::new() }),
+                false => types.push(Entry { span, encoder, handle: OnceLock::new() }),
             }
             Ok(())
         })?;
-        let found = (self.attrs.len() as u64, self.types.len() as u64);
+        let found = (attrs.len() as u64, types.len() as u64);
         ensure!(found == counts, "{} attributes and {} types are announced, but not listed", counts.0, counts.1);
-        Ok(())
+        Ok((attrs, types))
     }
 
     /// A type or an attribute by its number, decoded if this is its first use.
     pub(super) fn resolve<H: Copy>(
         &mut self,
         (what, index): (&str, u64),
-        table: for<'r> fn(&'r mut Self) -> &'r mut Vec<Entry<'a, H>>,
+        table: &[Entry<H>],
         parse: fn(&mut Parser) -> Result<H>,
         decode: fn(&mut Self, &str) -> Result<H>,
     ) -> Result<H> {
-        let (dialect, span) = match entry(table(self), index, what)?.clone() {
-            Entry::Read(handle) => return Ok(handle),
-            Entry::Reading => bail!("{what} number {index} contains itself"),
-            Entry::Text(span) => (None, span),
-            Entry::Encoded(dialect, span) => (Some(dialect), span),
-        };
-        table(self)[index as usize] = Entry::Reading;
-        let handle = self.within(span, |r| match dialect {
+        let Entry { span, encoder, handle } = entry(table, index, what)?;
+        if let Some(&handle) = handle.get() {
+            return Ok(handle);
+        }
+        ensure!(span.is_empty() || !self.decoding.contains(&span.start), "{what} number {index} contains itself");
+        self.decoding.push(span.start);
+        let decoded = self.within(span.clone(), |r| match encoder.map(|dialect| r.dialects[dialect as usize]) {
             Some(dialect) => r.nested(|r| decode(r, dialect)),
             None => Parser::on_fragment(r.cx, r.registry, utf8(r.until_null()?)?, r.options, |p| {
-                p.sharing_distinct(&mut r.distinct, parse)
+                p.sharing_distinct(&mut r.distinct.lock().unwrap_or_else(PoisonError::into_inner), parse)
             }),
-        })?;
-        table(self)[index as usize] = Entry::Read(handle);
-        Ok(handle)
+        });
+        self.decoding.pop();
+        decoded.map(|decoded| *handle.get_or_init(|| decoded))
     }
 
     pub(super) fn property_table(&mut self) -> Result<()> {
@@ -156,16 +155,19 @@ impl<'a> Reader<'a> {
             Ok((group, entries?))
         })?;
         self.cx.resources().external.extend(external);
+        let mut names = Vec::new();
         self.by_dialect(|r, dialect| {
-            let (key, span, kind) = next(r)?;
+            let (dialect, (key, span, kind)) = (r.dialects[dialect], next(r)?);
             ensure!(dialect == "builtin" && kind == resource::BLOB, "the dialect '{dialect}' keeps no such resource");
             let name = Name::new(r.cx, key);
-            r.resources.push(name);
+            names.push(name);
             if !span.is_empty() {
                 r.cx.set_resource(name, r.within(span, Self::aligned_blob)?);
             }
             Ok(())
-        })
+        })?;
+        self.resources = names.into();
+        Ok(())
     }
 
     fn aligned_blob(&mut self) -> Result<Resource> {

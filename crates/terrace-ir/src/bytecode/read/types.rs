@@ -11,7 +11,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn type_at(&mut self, index: u64) -> Result<Type> {
-        self.resolve(("type", index), |r| &mut r.types, |p| p.ty(), Self::encoded_type)
+        self.resolve(("type", index), self.types, |p| p.ty(), Self::encoded_type)
     }
 
     fn encoded_type(&mut self, dialect: &str) -> Result<Type> {

@@ -5,11 +5,14 @@ use crate::builtin::Module;
 use crate::dialect::Registry;
 use crate::{Body, Context, Loc, Name, Resource, Result, ensure, error};
 use bytes::Bytes;
+use bytestring::ByteString;
 
 /// Reads `text`, which diagnostics will call `name`, into a module. Unless the text is just one module, its ops are put
 /// into a new one. The result has not been [verified](crate::verify).
-pub fn parse(cx: &Context, registry: &Registry, name: &str, text: String, options: &ParseOptions) -> Result<Body> {
-    let text = if text.starts_with('\u{FEFF}') { text['\u{FEFF}'.len_utf8()..].into() } else { text };
+pub fn parse(cx: &Context, registry: &Registry, name: &str, text: Bytes, options: &ParseOptions) -> Result<Body> {
+    let text = ByteString::try_from(text)
+        .map_err(|cause| error!("cannot read '{name}', which is neither bytecode nor UTF-8 text: {cause}"))?;
+    let text = text.slice_ref(text.strip_prefix('\u{FEFF}').unwrap_or(&text));
     let mut p = Parser::new(cx, registry, cx.add_source(name, options.first_line, text), options);
     let region = p.in_region(|p, region| {
         let block = region.add_block(&mut p.ir, &[], Loc::UNKNOWN);

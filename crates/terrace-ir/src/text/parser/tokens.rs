@@ -30,19 +30,24 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes `length` bytes, and skips the blanks and comments after them.
+    #[inline]
     pub(super) fn advance(&mut self, length: usize) -> &'a str {
-        let taken = &self.text[self.position..self.position + length];
-        self.position += length;
-        self.previous_end = self.position;
+        let taken = self.peek(length);
+        self.skip(length);
+        taken
+    }
+
+    fn skip(&mut self, length: usize) {
+        self.previous_end = self.position + length;
+        let mut rest = &self.text.as_bytes()[self.previous_end..];
         loop {
-            match self.byte(0) {
-                b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
-                b'/' if self.byte(1) == b'/' => {
-                    self.position += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
-                }
-                _ => return taken,
-            }
+            rest = match rest {
+                [b' ' | b'\n' | b'\t' | b'\r', after @ ..] => after,
+                [b'/', b'/', ..] => &rest[memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())..],
+                _ => break,
+            };
         }
+        self.position = self.text.len() - rest.len();
     }
 
     /// Where the run of bytes that `belongs` accepts ends, counting from `start` bytes ahead.
@@ -75,6 +80,7 @@ impl<'a> Parser<'a> {
         error!("expected {what}, but found {found}").at(self.loc_at(offset))
     }
 
+    #[inline]
     fn peek(&self, length: usize) -> &'a str {
         &self.text[self.position..self.position + length]
     }
@@ -96,7 +102,7 @@ impl<'a> Parser<'a> {
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
-            self.advance(token.len());
+            self.skip(token.len());
         }
         found
     }

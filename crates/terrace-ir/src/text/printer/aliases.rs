@@ -1,8 +1,8 @@
 //! `#map`, `#loc1`, `!tuple`: which types and attributes get a name, and in what order those are defined.
 
 use super::Printer;
+use crate::body::Outlines;
 use crate::{Attr, AttrData, Context, HashMap, HashSet, Op, Type, TypeData};
-use smallvec::SmallVec;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ pub(super) enum Item {
 #[derive(Default)]
 pub(super) struct Aliases {
     /// Present during a first printing, whose text is thrown away.
-    search: Option<Search>,
+    search: Option<Box<Search>>,
     names: Arc<HashMap<Item, String>>,
     /// In the order of their definitions, each with whether it can come after the ops.
     defined: Vec<(Item, bool)>,
@@ -27,14 +27,20 @@ struct Search {
     /// The item whose contents are being printed.
     parent: Option<usize>,
     in_op_location: bool,
-    /// The address of the descriptor, and the attributes and types, of each op without regions that has been searched.
-    seen: HashSet<(usize, SmallVec<[Option<Item>; 6]>)>,
+    searched: Outlines,
+    /// What a helper has met and not looked into, each with whether it is an op's location.
+    met: Vec<(Item, bool)>,
+    has_met: HashSet<(Item, bool)>,
 }
 
 impl Aliases {
-    /// The names alone, for a printer that prints some of the ops.
+    /// For a printer that prints or searches some of the ops.
     pub fn for_helper(&self) -> Self {
-        Self { names: self.names.clone(), ..Self::default() }
+        Self { search: self.search.as_ref().map(|_| Box::default()), names: self.names.clone(), defined: Vec::new() }
+    }
+
+    pub fn into_met(self) -> Vec<(Item, bool)> {
+        self.search.map(|search| search.met).unwrap_or_default()
     }
 }
 
@@ -77,7 +83,7 @@ impl Printer<'_> {
     /// Prints the item's alias, if it has one. While searching, notes the item and claims to have.
     pub(super) fn alias(&mut self, item: Item) -> bool {
         if self.is_searching() {
-            crate::with_stack(|| self.visit(item));
+            self.meet(item, false);
             return true;
         }
         self.aliases.names.get(&item).map(|name| self.out.push_str(name)).is_some()
@@ -90,22 +96,20 @@ impl Printer<'_> {
     /// Most ops are like an earlier one in all that could have an alias.
     pub(super) fn may_have_new_aliases(&mut self, op: Op) -> bool {
         let ir = self.ir;
-        if !op.regions(ir).is_empty() {
-            return true;
-        }
-        let mut items = SmallVec::new();
-        op.slots(ir).iter().chain([&op.discardable_dict(ir)]).for_each(|attr| items.push(attr.map(Item::Attr)));
-        op.operands(ir).iter().for_each(|operand| items.push(Some(Item::Type(operand.ty(ir)))));
-        items.push(None);
-        (0..op.result_count(ir)).for_each(|index| items.push(Some(Item::Type(op.result(ir, index).ty(ir)))));
-        self.search().seen.insert((std::ptr::from_ref(op.def(ir)).addr(), items))
+        !self.search().searched.repeats(ir, op)
     }
 
-    /// Notes the location of an op, whose alias may be defined after its use.
-    pub(super) fn visit_op_location(&mut self, location: Attr) {
-        self.search().in_op_location = true;
-        self.visit(Item::Attr(location));
-        self.search().in_op_location = false;
+    /// Notes an item that an op has. The alias of an op's location may be defined after its use.
+    pub(super) fn meet(&mut self, item: Item, is_op_location: bool) {
+        let (is_helper, search) = (self.is_helper, self.search());
+        if !is_helper {
+            let outer = search.in_op_location;
+            search.in_op_location |= is_op_location;
+            crate::with_stack(|| self.visit(item));
+            self.search().in_op_location = outer;
+        } else if search.has_met.insert((item, is_op_location)) {
+            search.met.push((item, is_op_location));
+        }
     }
 
     fn visit(&mut self, item: Item) {
@@ -142,7 +146,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn find_aliases(&mut self) {
-        self.aliases.search = Some(Search::default());
+        self.aliases.search = Some(Box::default());
         self.operation(self.ir.root());
         self.out.clear();
         self.distinct_numbers.clear();

@@ -4,9 +4,9 @@ mod aliases;
 mod attrs;
 mod elements;
 mod format;
+mod lines;
 mod names;
 mod ops;
-mod parallel;
 mod types;
 
 pub use ops::RegionStyle;
@@ -15,8 +15,8 @@ use crate::text::{is_keyword_byte, starts_keyword};
 use crate::{Attr, Body, Context, HashMap, Name, Op, Type};
 use aliases::Aliases;
 use names::Names;
-use parallel::is_worth_threads;
 use std::fmt::Write;
+use std::io;
 
 #[derive(Clone, Default)]
 pub struct PrintOptions {
@@ -37,6 +37,10 @@ pub struct Printer<'a> {
     options: &'a PrintOptions,
     names: &'a Names,
     out: String,
+    /// Where `out` goes between ops, once there is enough of it. Without one, it collects the whole text.
+    sink: Option<&'a mut dyn FnMut(&str)>,
+    /// Whether it prints some ops for another printer.
+    is_helper: bool,
     indent: usize,
     default_dialect: &'static str,
     aliases: Aliases,
@@ -50,15 +54,22 @@ pub struct Printer<'a> {
 pub fn print(ir: &Body, options: &PrintOptions) -> String {
     let names = Names::of(ir, options.generic);
     let mut p = Printer::new(ir, options, &names);
-    if !options.local_scope {
-        p.find_aliases();
-    }
-    p.alias_definitions(false);
-    p.operation(ir.root());
-    p.text("\n");
-    p.alias_definitions(true);
-    p.resources();
+    p.file();
     p.out
+}
+
+/// As [`print`], without holding all of the text at once.
+pub fn write(ir: &Body, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
+    let (names, mut outcome) = (Names::of(ir, options.generic), Ok(()));
+    let mut sink = |text: &str| {
+        if outcome.is_ok() {
+            outcome = out.write_all(text.as_bytes());
+        }
+    };
+    let mut p = Printer { sink: Some(&mut sink), ..Printer::new(ir, options, &names) };
+    p.file();
+    p.flush();
+    outcome
 }
 
 /// Prints types and attributes that are each read back alone, but belong to one file.
@@ -130,6 +141,8 @@ impl<'a> Printer<'a> {
             options,
             names,
             out: String::new(),
+            sink: None,
+            is_helper: false,
             indent: 0,
             default_dialect: "builtin",
             aliases: Aliases::default(),
@@ -140,9 +153,33 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn file(&mut self) {
+        if !self.options.local_scope {
+            self.find_aliases();
+        }
+        self.alias_definitions(false);
+        self.operation(self.ir.root());
+        self.text("\n");
+        self.alias_definitions(true);
+        self.resources();
+    }
+
+    fn flush(&mut self) {
+        if !self.is_searching()
+            && let Some(sink) = &mut self.sink
+        {
+            sink(&self.out);
+            self.out.clear();
+        }
+    }
+
     #[inline]
     pub fn text(&mut self, text: &str) {
-        self.out.push_str(text);
+        // Most texts are a byte or two, for which a call of `memcpy` costs more than the copy.
+        match *text.as_bytes() {
+            [only @ ..0x80] => self.out.push(only.into()),
+            _ => self.out.push_str(text),
+        }
     }
 
     /// What `write!` calls.

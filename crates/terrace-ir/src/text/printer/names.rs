@@ -84,7 +84,7 @@ impl Namer {
             }
         }
         // Only in the generic form does one body count on from another.
-        if !self.generic && super::is_worth_threads(ir, &parents) {
+        if !self.generic && parents.len() > 1 && region.parent(ir) == Some(ir.root()) && ir.is_large() {
             let name = |namer: &mut Self, &op: &Op| Some((op, namer.body(op.nested(ir)?)));
             names.nested.extend(parents.par_iter().map_init(|| self.clone(), name).flatten_iter().collect::<Vec<_>>());
             parents.retain(|op| op.nested(ir).is_none());

@@ -159,7 +159,7 @@ impl<'a> Printer<'a> {
             let hidden =
                 block.last_op(ir).filter(|last| is_entry && !style.terminator && last.has(ir, Traits::Terminator));
             let ops = block.ops(ir).filter(|&op| Some(op) != hidden);
-            match region.parent(ir).is_some_and(|op| op.has(ir, Traits::SymbolTable)) {
+            match region.parent(ir) == Some(ir.root()) && block.next(ir).is_none() && ir.is_large() {
                 true => self.indented(|p| p.lines_in_parallel(&ops.collect::<Vec<_>>())),
                 false => self.indented(|p| p.lines(ops)),
             }
@@ -195,7 +195,7 @@ impl<'a> Printer<'a> {
         }
         let location = self.options.locations.then(|| op.loc(ir).to_attr(ir));
         if self.is_searching() {
-            location.into_iter().for_each(|location| self.visit_op_location(location));
+            location.into_iter().for_each(|location| self.meet(Item::Attr(location), true));
             let start = self.out.len();
             if self.may_have_new_aliases(op) {
                 self.op_without_results(op);

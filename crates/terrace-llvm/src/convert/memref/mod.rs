@@ -4,8 +4,9 @@ mod access;
 mod allocation;
 mod views;
 
-pub(super) use access::{is_contiguous, keep_hints};
-pub(super) use allocation::in_space;
+pub(super) use access::keep_hints;
+#[cfg(feature = "gpu")]
+pub(super) use {access::is_contiguous, allocation::in_space};
 
 use super::Patterns;
 use terrace_dialects::memref;
