@@ -17,6 +17,7 @@ mod dense;
 mod diagnostic;
 pub mod dialect;
 mod dominance;
+mod extent;
 pub mod function;
 mod interner;
 pub mod kind;

@@ -177,15 +177,19 @@ impl Type {
         }
     }
 
-    /// The same kind of container in another shape. A memref loses its layout, and a vector that changes its rank
-    /// becomes fixed in size.
+    /// The same kind of container in another shape. A memref loses its layout, a tensor an encoding that no longer
+    /// suits it, and a vector that changes its rank becomes fixed in size.
     pub fn with_shape(self, cx: &Context, shape: &[i64]) -> Self {
         let data = match *self.data(cx) {
             TypeData::Vector { ref scalable, element, .. } if scalable.len() == shape.len() => {
                 TypeData::Vector { shape: shape.into(), scalable: scalable.clone(), element }
             }
             TypeData::Vector { element, .. } => return Self::vector(cx, shape, element),
-            TypeData::Tensor { element, encoding, .. } => TypeData::Tensor { shape: shape.into(), element, encoding },
+            TypeData::Tensor { element, encoding, .. }
+                if let Ok(data) = crate::well_formed::tensor(cx, shape.into(), element, encoding) =>
+            {
+                data
+            }
             TypeData::MemRef { element, space, .. } | TypeData::UnrankedMemRef { element, space } => {
                 TypeData::MemRef { shape: shape.into(), element, layout: None, space }
             }

@@ -12,6 +12,15 @@ pub fn int_width(width: Option<u32>) -> Result<u32> {
         .ok_or_else(|| error!("an integer type has at most {MAX_INT_WIDTH} bits"))
 }
 
+pub fn shape<S: AsRef<[i64]>>(sizes: S) -> Result<S> {
+    const MOST_DIMENSIONS: usize = 1024;
+    ensure!(
+        sizes.as_ref().len() <= MOST_DIMENSIONS,
+        "this has more than {MOST_DIMENSIONS} dimensions, which is the limit"
+    );
+    Ok(sizes)
+}
+
 /// A ranked tensor, if its encoding suits its shape.
 pub fn tensor(cx: &Context, shape: Box<[i64]>, element: Type, encoding: Option<Attr>) -> Result<TypeData> {
     if let Some(encoding) = encoding

@@ -37,6 +37,28 @@ fn nesting_works_up_to_the_limit_and_is_refused_beyond() {
 }
 
 #[test]
+fn aliases_cannot_make_a_type_or_an_attribute_endless() {
+    let chain = |length: usize, sigil: char, wrap: &str| {
+        let link = |number| format!("{sigil}a{} = {}\n", number + 1, wrap.replace('_', &format!("{sigil}a{number}")));
+        let links: String = (0..length).map(link).collect();
+        reprint(&format!("{sigil}a0 = i1\n{links}\"t.op\"() {{a = {sigil}a{length}}} : () -> ()"))
+    };
+    for (sigil, once, twice) in [('!', "tuple<_>", "tuple<_, _>"), ('#', "[_]", "[_, _]")] {
+        assert!(chain(MAX_NESTING - 10, sigil, once).is_ok() && chain(10, sigil, twice).is_ok());
+        assert!(chain(2 * MAX_NESTING, sigil, once).unwrap_err().contains("levels deep"));
+        assert!(chain(60, sigil, twice).unwrap_err().contains("spelled out"));
+    }
+}
+
+#[test]
+fn a_rank_has_a_limit() {
+    for container in ["tensor", "memref", "vector"] {
+        let of_rank = |rank| reprint(&format!("\"t.op\"() : () -> {container}<{}f32>", "1x".repeat(rank)));
+        assert!(of_rank(1024).is_ok() && of_rank(1025).unwrap_err().contains("more than 1024 dimensions"));
+    }
+}
+
+#[test]
 fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
     let clean = "// note\n\"t.op\"() {\n\ta = 1} : () -> ()\n";
     assert_eq!(reprint(&format!("\u{FEFF}{}", clean.replace('\n', "\r\n"))), reprint(clean));

@@ -111,8 +111,10 @@ fn expand_reallocs(pass: &mut PassContext, options: &Options) -> Result<()> {
         let alloc = memref::Alloc::build(b, ty, dynamic_size.as_slice(), &[]);
         alignment.into_iter().for_each(|bytes| alloc.set_alignment(b, bytes));
         let new = alloc.memref(b);
-        let start = memref::view_of(b, new, &Slice::at_origin(vec![old_size]));
-        memref::Copy::build(b, old, start);
+        if ty.shape(b)[0] != 0 {
+            let start = memref::view_of(b, new, &Slice::at_origin(vec![old_size]));
+            memref::Copy::build(b, old, start);
+        }
         if options.emit_deallocs {
             memref::Dealloc::build(b, old);
         }

@@ -11,10 +11,14 @@ use terrace_ir::prelude::*;
 
 const MEMOIZED_MAPS: CachedAttr = CachedAttr(syntax::MEMOIZED_MAPS, formula::memoized_maps);
 
-/// A named op's text leaves out its body, which is wrong once a conversion has lowered that.
+/// A named op's text leaves out its body, which is wrong once a conversion has lowered that. It cannot stand for
+/// a body that computes on vectors or indices either.
 const HAS_OWN_BODY: SyntaxFits = SyntaxFits(|op, ir| {
     let is_own = |inner: Op| ["arith", "complex", "linalg", "math", ""].contains(&inner.def(ir).dialect.name);
-    op.region(ir, 0).ops(ir).all(is_own)
+    let is_exotic = |inner: Op| {
+        inner.operands(ir).len() > 1 && inner.result_types(ir).iter().any(|ty| ty.is_index() || ty.is_shaped(ir))
+    };
+    op.region(ir, 0).ops(ir).all(|inner| is_own(inner) && !is_exotic(inner))
 });
 
 dialect! {

@@ -47,8 +47,13 @@ impl<'a> Folder<'a> {
         Self { assumed, ..self }
     }
 
+    /// `None` too for integers so wide that computing with them would take seconds.
     pub fn constant(&self, value: Value) -> Option<Attr> {
-        self.assumed.iter().find(|known| known.0 == value).map(|known| known.1).or_else(|| value.constant(self.ir))
+        const MOST_BITS: u32 = 1 << 16;
+        let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
+        let is_narrow =
+            |_: &Attr| value.ty(self.ir).element(self.cx).width(self.cx).is_none_or(|bits| bits <= MOST_BITS);
+        assumed.or_else(|| value.constant(self.ir)).filter(is_narrow)
     }
 
     /// A constant integer, or the element of a splat.

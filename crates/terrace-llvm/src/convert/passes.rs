@@ -4,7 +4,7 @@ use super::*;
 use crate::dialect as llvm;
 use terrace_dialects::{func::Func, vector::Mask};
 use terrace_rewrite::{Conversion, Greedy, Legality, PassContext, Pattern, pass};
-use terrace_transforms::vector::UNROLL_PATTERNS;
+use terrace_transforms::vector::{UNROLL_PATTERNS, check_sizes};
 
 pass! {
     /// Lowers every op that it can to the llvm dialect, whatever its dialect.
@@ -181,7 +181,7 @@ fn all(pass: &mut PassContext, options: &AllOptions) -> Result<()> {
 }
 
 fn in_each_body(pass: &mut PassContext, conversion: &Conversion<Lowering>, lowering: Lowering) -> Result<()> {
-    pass.each_body(|pass| conversion.run(pass, &mut lowering.clone()))
+    pass.each_body(|pass| check_sizes(pass.ir).and_then(|()| conversion.run(pass, &mut lowering.clone())))
 }
 
 fn with_index(pass: &mut PassContext, options: &IndexOptions, patterns: Patterns) -> Result<()> {
@@ -216,6 +216,7 @@ fn only_memref(pass: &mut PassContext, options: &MemRefOptions) -> Result<()> {
 fn only_vector(pass: &mut PassContext, options: &VectorOptions) -> Result<()> {
     let mut lowering = Lowering { reassociate_reductions: options.reassociate_fp_reductions, ..Lowering::default() };
     let is_of_vector = |pattern: &Pattern| pattern.root.is_some_and(|root| root().dialect == Mask::def().dialect);
+    check_sizes(pass.ir)?;
     Greedy::new().canonicalizations(is_of_vector).run(pass);
     conversion(vector::PATTERNS).rewrites(UNROLL_PATTERNS).run(pass, &mut lowering)
 }

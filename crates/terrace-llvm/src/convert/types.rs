@@ -7,6 +7,7 @@ use terrace_rewrite::TypeConverter;
 
 /// The most vectors of rank 1 that one of a higher rank is taken apart into.
 const MOST_ROWS: i64 = 1 << 16;
+const MOST_LANES: i64 = 1 << 20;
 
 /// How `convert-to-llvm` lowers a type of a dialect that it does not know. The type lists it under `implements`.
 pub trait LlvmType {
@@ -82,6 +83,7 @@ impl Lowering {
         ensure!(!outer.contains(&true), "only the last dimension of {} can be scalable in LLVM", ty.show(cx));
         let rows = leading.iter().fold(1i64, |rows, &size| rows.saturating_mul(size));
         ensure!(rows <= MOST_ROWS, "{} has more than {MOST_ROWS} rows", ty.show(cx));
+        ensure!(length <= MOST_LANES, "{} has rows of more than {MOST_LANES} elements", ty.show(cx));
         let row = Type::new(cx, TypeData::Vector { shape: [length].into(), scalable: last.into(), element });
         ensure!(llvm::is_compatible(cx, row), "LLVM has no vectors of {}", element.show(cx));
         Ok(leading.iter().rev().fold(row, |inner, &size| llvm::array_of(cx, size, inner)))

@@ -53,7 +53,11 @@ impl Nest {
     pub fn of(ir: &Body, op: Op) -> Option<Self> {
         let op = Structured::of(ir, op).filter(|op| op.op.result_count(ir) == 0 && !op.outputs.is_empty())?;
         let iterations: f64 = op.loop_sizes(ir).into_iter().map(|size| typical(size) as f64).product();
-        if iterations > MOST_ITERATIONS || !op.body.ops(ir).all(|inner| can_vectorize(ir, &op, inner)) {
+        let has_sign = |ty: &Type| ty.signedness(ir).is_some_and(|sign| sign != terrace_ir::Signedness::Signless);
+        if iterations > MOST_ITERATIONS
+            || op.body.argument_types(ir).iter().any(has_sign)
+            || !op.body.ops(ir).all(|inner| can_vectorize(ir, &op, inner))
+        {
             return None;
         }
         let walks = (0..op.maps.len()).map(|operand| walk(ir, &op, operand)).collect::<Option<Vec<_>>>()?;

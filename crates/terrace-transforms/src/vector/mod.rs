@@ -52,12 +52,30 @@ pub const LOOP_PATTERNS: &[Pattern] = patterns![
     vector::Print => print::element_by_element,
 ];
 
+/// Refuses a vector op that would be unrolled into more than anyone could compile.
+pub fn check_sizes(ir: &Body) -> Result<()> {
+    const MOST_ELEMENTS: i64 = 1 << 20;
+    let is_huge = |ty: &Type| {
+        ty.is_vector(ir) && ty.shape(ir).iter().fold(1, |count: i64, &size| count.saturating_mul(size)) > MOST_ELEMENTS
+    };
+    if !ir.dialects().any(|dialect| dialect == &vector::DIALECT) {
+        return Ok(());
+    }
+    for op in ir.root().walk(ir).filter(|op| op.def(ir).dialect == &vector::DIALECT) {
+        if let Some(ty) = op.operand_types(ir).into_iter().chain(op.result_types(ir)).find(is_huge) {
+            return Err(op.error(ir, format!("works on {}, but the limit is {MOST_ELEMENTS} elements", ty.show(ir))));
+        }
+    }
+    Ok(())
+}
+
 pass! {
     /// Reduces every vector op to those on one row that LLVM has an instruction for.
     pub static UNROLL_VECTORS = "terrace-unroll-vectors" on any, unroll
 }
 
 fn unroll(pass: &mut PassContext) -> Result<()> {
+    check_sizes(pass.ir)?;
     Greedy::new().top_down(true).patterns(UNROLL_PATTERNS).patterns(LOOP_PATTERNS).run(pass);
     Ok(())
 }
@@ -77,6 +95,7 @@ pass! {
 }
 
 fn to_scf(pass: &mut PassContext, options: &ToScf) -> Result<()> {
+    check_sizes(pass.ir)?;
     let split =
         |op: Op, rw: &mut Rewriter| transfers::to_rank(op, rw, options.target_rank as usize, options.lower_tensors);
     Greedy::new().patterns(patterns![vector::Print => print::element_by_element]).closure(split).run(pass);
@@ -112,6 +131,7 @@ pass! {
 }
 
 fn lower_multi_reduction(pass: &mut PassContext, options: &MultiReduction) -> Result<()> {
+    check_sizes(pass.ir)?;
     let lanes = match options.lowering_strategy {
         ReductionStrategy::InnerParallel => Lanes::Kept,
         ReductionStrategy::InnerReduction => Lanes::Reduced,

@@ -33,6 +33,19 @@ pub fn trial() -> Trial {
             600
         );
 
+        let bytecode = command(&["opt", "--emit-bytecode"].map(String::from), functions("\n").as_bytes()).stdout;
+        assert_eq!(String::from_utf8(command(&["opt".into()], &bytecode).stdout).unwrap(), printed);
+
+        let exported = command(
+            &["translate", "--mlir-to-llvmir"].map(String::from),
+            (0..1500)
+                .map(|number| format!("llvm.func @f{number}(%x: f32) -> f32 {{ %y = llvm.intr.sqrt(%x) : (f32) -> f32 llvm.return %y : f32 }}"))
+                .collect::<String>()
+                .as_bytes(),
+        );
+        let exported = String::from_utf8(exported.stdout).unwrap();
+        assert_eq!((exported.matches("define float").count(), exported.matches("declare float").count()), (1500, 1));
+
         let mistaken = functions("\n").replace("@f400(%x: index)", "@f400(%y: index)");
         assert!(opt("opt", &mistaken).1.starts_with("<stdin>:1602:"));
         Ok(())

@@ -10,6 +10,7 @@ mod types;
 use super::VERSION;
 use super::codes::{MAGIC, section};
 use crate::dialect::Registry;
+use crate::extent::Extents;
 use crate::text::ParseOptions;
 use crate::{Attr, Body, Context, HashMap, Loc, Name, Result, Type, bail, ensure, error};
 use bytes::Bytes;
@@ -46,6 +47,7 @@ struct Reader<'a> {
     room: u64,
     /// Where the entries begin that are being decoded, each for the one before.
     decoding: Vec<usize>,
+    extents: Extents,
     locs: HashMap<Attr, Loc>,
     strings: Arc<[&'a [u8]]>,
     dialects: Arc<[&'a str]>,
@@ -71,6 +73,7 @@ pub fn read(cx: &Context, registry: &Registry, name: &str, file: &Bytes, options
         depth: 0,
         room: file.len() as u64,
         decoding: Vec::new(),
+        extents: Extents::default(),
         locs: HashMap::default(),
         strings: Arc::default(),
         dialects: Arc::default(),

@@ -5,6 +5,7 @@ use super::input::{Span, entry};
 use crate::bytecode::codes::{resource, section, since};
 use crate::bytecode::encoding::Properties;
 use crate::dialect::OpDef;
+use crate::extent::Item;
 use crate::text::{Fragments, Parser};
 use crate::{Attr, Name, Resource, Result, Type, bail, ensure, error};
 use std::sync::{OnceLock, PoisonError};
@@ -116,7 +117,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A type or an attribute by its number, decoded if this is its first use.
-    pub(super) fn resolve<H: Copy>(
+    pub(super) fn resolve<H: Copy + Into<Item>>(
         &mut self,
         (what, index): (&str, u64),
         table: &[Entry<H>],
@@ -136,7 +137,9 @@ impl<'a> Reader<'a> {
             }),
         });
         self.decoding.pop();
-        decoded.map(|decoded| *handle.get_or_init(|| decoded))
+        let decoded = decoded?;
+        self.extents.check(self.cx, decoded.into(), self.file.len())?;
+        Ok(*handle.get_or_init(|| decoded))
     }
 
     pub(super) fn property_table(&mut self) -> Result<()> {

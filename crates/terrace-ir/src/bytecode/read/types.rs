@@ -60,6 +60,7 @@ impl Reader<'_> {
             ensure!(size >= 0 || size == DYNAMIC, "a shape cannot have the size {size}");
             Ok(size)
         })
+        .and_then(well_formed::shape)
     }
 
     fn element(&mut self, container: Container) -> Result<Type> {

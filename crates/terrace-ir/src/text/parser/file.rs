@@ -3,6 +3,7 @@
 use super::{ParseOptions, Parser};
 use crate::builtin::Module;
 use crate::dialect::Registry;
+use crate::extent::Extents;
 use crate::{Body, Context, Loc, Name, Resource, Result, ensure, error};
 use bytes::Bytes;
 use bytestring::ByteString;
@@ -14,11 +15,12 @@ pub fn parse(cx: &Context, registry: &Registry, name: &str, text: Bytes, options
         .map_err(|cause| error!("cannot read '{name}', which is neither bytecode nor UTF-8 text: {cause}"))?;
     let text = text.slice_ref(text.strip_prefix('\u{FEFF}').unwrap_or(&text));
     let mut p = Parser::new(cx, registry, cx.add_source(name, options.first_line, text), options);
+    let mut extents = Extents::default();
     let region = p.in_region(|p, region| {
         let block = region.add_block(&mut p.ir, &[], Loc::UNKNOWN);
         while !p.at_end() {
             match p.byte(0) {
-                b'#' | b'!' => p.alias_definition()?,
+                b'#' | b'!' => p.alias_definition(&mut extents)?,
                 b'{' if p.at("{-#") => p.metadata()?,
                 _ => p.operation(block)?,
             }
@@ -31,20 +33,21 @@ pub fn parse(cx: &Context, registry: &Registry, name: &str, text: Bytes, options
 }
 
 impl Parser<'_> {
-    fn alias_definition(&mut self) -> Result<()> {
+    fn alias_definition(&mut self, extents: &mut Extents) -> Result<()> {
         let (loc, prefix) = (self.here(), self.byte(0));
         let name = self.prefixed_name(prefix, "an alias")?;
         if name.contains('.') {
             return Err(error!("an alias cannot have a '.' in its name, as those are for dialects").at(loc));
         }
         self.expect("=")?;
-        let is_new = if prefix == b'#' {
+        let (item, is_new) = if prefix == b'#' {
             let attr = self.attr()?;
-            self.attr_aliases.insert(name, attr).is_none()
+            (attr.into(), self.attr_aliases.insert(name, attr).is_none())
         } else {
             let ty = self.ty()?;
-            self.type_aliases.insert(name, ty).is_none()
+            (ty.into(), self.type_aliases.insert(name, ty).is_none())
         };
+        extents.check(self.cx, item, self.text.len()).map_err(|error| error.at(loc))?;
         if is_new { Ok(()) } else { Err(error!("the alias {}{name} is defined twice", prefix as char).at(loc)) }
     }
 

@@ -128,7 +128,7 @@ impl Parser<'_> {
             self.expect_times()?;
             shape.push(size);
         }
-        Ok(shape)
+        well_formed::shape(shape)
     }
 
     /// `None` for `*x`.
@@ -165,7 +165,7 @@ impl Parser<'_> {
             self.expect_times()?;
         }
         let element = self.element_type(Container::Vector)?;
-        Ok(TypeData::Vector { shape: shape.into(), scalable: scalable.into(), element })
+        Ok(TypeData::Vector { shape: well_formed::shape(shape)?.into(), scalable: scalable.into(), element })
     }
 
     fn memref_contents(&mut self) -> Result<TypeData> {

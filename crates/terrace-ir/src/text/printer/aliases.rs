@@ -2,14 +2,9 @@
 
 use super::Printer;
 use crate::body::Outlines;
-use crate::{Attr, AttrData, Context, HashMap, HashSet, Op, Type, TypeData};
+use crate::extent::Item;
+use crate::{Attr, AttrData, Context, HashMap, HashSet, Op, TypeData};
 use std::sync::Arc;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item {
-    Type(Type),
-    Attr(Attr),
-}
 
 #[derive(Default)]
 pub(super) struct Aliases {

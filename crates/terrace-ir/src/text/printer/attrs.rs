@@ -1,8 +1,8 @@
 //! Attributes and locations.
 
 use super::Printer;
-use super::aliases::Item;
 use crate::affine::AffineExpr;
+use crate::extent::Item;
 use crate::{Attr, AttrData, Location, Type, Value};
 
 /// When the `: type` after an attribute is printed.

@@ -1,7 +1,7 @@
 //! Printing the ops of a block, those of a large one on all threads.
 
 use super::Printer;
-use super::aliases::Item;
+use crate::extent::Item;
 use crate::{Name, Op};
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;

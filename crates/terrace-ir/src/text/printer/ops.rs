@@ -1,9 +1,9 @@
 //! Ops, blocks, regions and values.
 
 use super::Printer;
-use super::aliases::Item;
 use super::names::ValueName;
 use crate::dialect::{CachedAttr, Field, Syntax, SyntaxFits, Traits};
+use crate::extent::Item;
 use crate::{Attr, Block, Op, Region, Value};
 use smallvec::SmallVec;
 

@@ -1,8 +1,8 @@
 //! Types.
 
 use super::Printer;
-use super::aliases::Item;
 use super::attrs::TypeSuffix;
+use crate::extent::Item;
 use crate::{Attr, Signedness, Type, TypeData, Value};
 
 impl Printer<'_> {

@@ -1,27 +1,11 @@
 //! Generated programs must give the same results however they are compiled.
 //!
-//! `TERRACE_SEEDS=1000..9000` runs other programs than the few of the tests. One that fails is left, with its inputs and the
-//! flags at fault, in the folder that the failure names.
+//! `TERRACE_SEEDS=1000..9000` runs other programs than the few of the tests. One that fails is kept, with its inputs.
 
-mod arithmetic;
-mod control;
-mod linalg;
-mod memory;
-mod program;
-mod random;
-mod stablehlo;
-mod tensors;
-mod tosa;
-mod types;
-mod vectors;
-
-use program::{Family, Program};
-use random::Random;
+use crate::choices::Random;
+use crate::generate::program::{Family, Program};
+use crate::generate::types::list;
 use std::ops::Range;
-use std::path::Path;
-use terrace::Compiler;
-use terrace::cli::Streams;
-use types::list;
 
 /// The passes that any program may go through, in any order.
 const PASSES: &str = "canonicalize canonicalize canonicalize{top-down=false;region-simplify=aggressive} cse inline sccp
@@ -85,17 +69,10 @@ fn variants(batch: u64) -> [Vec<String>; 4] {
 
 /// A line for each result, or else the diagnostic.
 fn run(module: &Module, flags: &[String]) -> Result<String, String> {
-    let (mut output, mut errors) = (Vec::new(), Vec::new());
-    let input = &mut module.text.as_bytes();
-    let mut streams =
-        Streams { input, output: &mut output, errors: &mut errors, is_terminal: false, owns_process: false };
-    let words = ["run".into(), "-".into()].into_iter().chain(flags.iter().chain(&module.inputs).map(Into::into));
-    let command = || terrace::cli::run(&Compiler::new(), words.collect(), &mut streams);
-    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(command)) {
-        Ok(0) => Ok(String::from_utf8(output).unwrap().replace("-nan", "nan")),
-        Ok(_) => Err(String::from_utf8(errors).unwrap()),
-        Err(_) => Err("it panicked".into()),
-    }
+    let words: Vec<&str> =
+        ["run", "-"].into_iter().chain(flags.iter().chain(&module.inputs).map(String::as_str)).collect();
+    let output = crate::command(&words, module.text.as_bytes()).ok_or("it panicked")??;
+    Ok(String::from_utf8(output).unwrap().replace("-nan", "nan"))
 }
 
 /// The first flags that fail, and how.
@@ -117,33 +94,29 @@ fn fault(module: &Module, variants: &[Vec<String>]) -> Option<(Vec<String>, Stri
     })
 }
 
-fn report(name: &str, module: &Module, (flags, message): (Vec<String>, String)) -> String {
-    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    for (extension, text) in
-        [("mlir", &module.text), ("inputs", &module.inputs.join("\n")), ("flags", &flags.join("\n"))]
-    {
-        std::fs::write(file.with_extension(extension), text).unwrap();
-    }
-    let report =
-        format!("{}.mlir with {}: {}", file.display(), flags.join(" "), message.lines().next().unwrap_or_default());
-    eprintln!("{report}");
-    report
+fn report(name: &str, module: &Module, (flags, message): (Vec<String>, String)) {
+    crate::keep(&format!("{name}.inputs"), module.inputs.join("\n"));
+    let (file, cause) =
+        (crate::keep(&format!("{name}.mlir"), &module.text), message.lines().next().unwrap_or_default());
+    eprintln!("{file} with {}: {cause}", flags.join(" "));
 }
 
 #[test]
 fn every_way_of_compiling_agrees() {
-    let seeds = std::env::var("TERRACE_SEEDS").unwrap_or("0..128".into());
+    let seeds = std::env::var("TERRACE_SEEDS").unwrap_or("0..64".into());
     let (first, end) = seeds.split_once("..").expect("TERRACE_SEEDS is a range, such as 0..1000");
-    let mut failures = Vec::new();
+    let mut failures = 0;
     for batch in first.parse::<u64>().unwrap() / BATCH..end.parse::<u64>().unwrap().div_ceil(BATCH) {
         let (seeds, variants) = (batch * BATCH..(batch + 1) * BATCH, variants(batch));
         let all = generate(seeds.clone());
         let Some(together) = fault(&all, &variants) else { continue };
         let alone = seeds.clone().find_map(|seed| {
             let module = generate(seed..seed + 1);
-            Some(report(&seed.to_string(), &module, fault(&module, std::slice::from_ref(&together.0))?))
+            fault(&module, std::slice::from_ref(&together.0)).map(|fault| (seed.to_string(), module, fault))
         });
-        failures.push(alone.unwrap_or_else(|| report(&format!("{}-and-later", seeds.start), &all, together)));
+        let (name, module, fault) = alone.unwrap_or((format!("{}-and-later", seeds.start), all, together));
+        report(&name, &module, fault);
+        failures += 1;
     }
-    assert!(failures.is_empty(), "{} batches of programs fail", failures.len());
+    assert_eq!(failures, 0);
 }

@@ -1,7 +1,7 @@
 //! Branches and loops of `scf` and `affine`, which may make no trip.
 
-use crate::program::{Program, Rule};
-use crate::types::*;
+use super::program::{Program, Rule};
+use super::types::*;
 
 pub const RULES: &[Rule] = &[branch, switch, for_loop, for_loop, while_loop, affine_loop];
 

@@ -1,8 +1,8 @@
 //! `linalg`.
 
-use crate::program::{Program, Rule};
-use crate::types::*;
-use crate::vectors::untransposed;
+use super::program::{Program, Rule};
+use super::types::*;
+use super::vectors::untransposed;
 
 pub const RULES: &[Rule] =
     &[elementwise, elementwise, elementwise, reduce, reduce, product, convolve, transpose, dynamic];

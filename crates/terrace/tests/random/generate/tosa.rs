@@ -1,9 +1,9 @@
 //! TOSA, on the types of its profiles.
 
-use crate::program::{Program, Rule};
-use crate::tensors::{halves, larger, margins, smaller};
-use crate::types::*;
-use crate::vectors::untransposed;
+use super::program::{Program, Rule};
+use super::tensors::{halves, larger, margins, smaller};
+use super::types::*;
+use super::vectors::untransposed;
 
 pub const RULES: &[Rule] = &[|p, ty| {
     (ty.count() > 0 && ty.rank() > 0 && !matches!(ty.element, F64 | Int(64))).then_some(())?;

@@ -1,8 +1,8 @@
 //! Buffers that are written and read through aliases, and in loops whose trips depend on each other.
 
-use crate::control::expression;
-use crate::program::{Program, Rule};
-use crate::types::*;
+use super::control::expression;
+use super::program::{Program, Rule};
+use super::types::*;
 
 pub const RULES: &[Rule] = &[through_views, in_affine_nest, in_parallel];
 

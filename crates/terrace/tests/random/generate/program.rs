@@ -1,8 +1,8 @@
 //! Writing one program, from its results back to its arguments.
 
-use crate::random::Random;
-use crate::types::*;
-use crate::{arithmetic, control, linalg, memory, stablehlo, tensors, tosa, vectors};
+use super::types::*;
+use super::{arithmetic, control, linalg, memory, stablehlo, tensors, tosa, vectors};
+use crate::choices::Random;
 
 /// A way to compute a value of a type. It declines before it has written anything.
 pub type Rule = fn(&mut Program, &Type) -> Option<String>;

@@ -1,11 +1,15 @@
 //! Choices from a seed, and numbers that are mostly at an edge.
 
-use crate::types::*;
+use crate::generate::types::*;
 
 /// SplitMix64, so that a seed means the same program on every machine.
 pub struct Random(pub u64);
 
 impl Random {
+    pub fn of(text: &str) -> Self {
+        Self(text.bytes().fold(0, |seed, byte| Self(seed ^ u64::from(byte)).next()))
+    }
+
     fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mix = |word: u64, shift: u32, factor: u64| (word ^ word >> shift).wrapping_mul(factor);

@@ -1,7 +1,7 @@
 //! `vector`.
 
-use crate::program::{Program, Rule};
-use crate::types::*;
+use super::program::{Program, Rule};
+use super::types::*;
 
 pub const RULES: &[Rule] =
     &[broadcast, insert, row, shuffle, transpose, reshape, slice, insert_slice, mask, reduce_rows, contract, padded];

@@ -1,7 +1,7 @@
 //! `arith` and `math`, on any container. Operands that would be undefined are replaced first.
 
-use crate::program::{Program, Rule};
-use crate::types::*;
+use super::program::{Program, Rule};
+use super::types::*;
 
 pub const RULES: &[Rule] =
     &[binary, binary, binary, unary, divide, shift, compare, select, cast, cast, extended, special];
@@ -28,7 +28,8 @@ impl Program {
             (Int(_), _) => either("sitofp", "uitofp"),
             (_, Int(_)) => {
                 let (size, limit) = (self.plain("math.absf", &[&value], from), self.number(from, 127));
-                value = self.choose("cmpf olt", [&size, &limit], [either(&value, &size), &limit], from);
+                value =
+                    self.choose("cmpf olt", [&size, &limit], [if is_signed { &value } else { &size }, &limit], from);
                 either("fptosi", "fptoui")
             }
             _ if widens => "extf",

@@ -1,9 +1,9 @@
 //! StableHLO, which defines division by zero, long shifts and indices out of range.
 
-use crate::program::{Program, Rule};
-use crate::tensors::{halves, larger, smaller};
-use crate::types::*;
-use crate::vectors::untransposed;
+use super::program::{Program, Rule};
+use super::tensors::{halves, larger, smaller};
+use super::types::*;
+use super::vectors::untransposed;
 
 pub const RULES: &[Rule] = &[
     binary,

@@ -1,7 +1,7 @@
 //! `tensor`. Its results alias each other once they are buffers.
 
-use crate::program::{Program, Rule};
-use crate::types::*;
+use super::program::{Program, Rule};
+use super::types::*;
 
 pub const RULES: &[Rule] = &[slice, insert_slice, insert_slice, insert, pad, concat, collapse, expand];
 pub const TO_SCALAR: &[Rule] = &[extract];
