@@ -7,7 +7,7 @@ use terrace_spirv::binary::{deserialize, only_module, serialize};
 
 fn binary() -> Vec<u8> {
     let (cx, registry) = (Context::new(), Registry::new([&terrace_spirv::dialect::DIALECT]));
-    let source = include_str!("dialect/structure.mlir").into();
+    let source = include_str!("dialect/structure.mlir");
     serialize(
         only_module(&text::parse(&cx, &registry, "in", source.into(), &ParseOptions::default()).unwrap()).unwrap(),
     )

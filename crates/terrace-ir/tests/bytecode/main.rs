@@ -12,7 +12,7 @@ const SAMPLES: [&str; 3] =
     [include_str!("../text/attributes.mlir"), include_str!("../text/types.mlir"), include_str!("../text/regions.mlir")];
 
 fn module(text: &str) -> Body {
-    parse(&Context::new(), &Registry::new([]), "in.mlir", text.into(), &LOOSE).unwrap()
+    parse(&Context::new(), &Registry::new([]), "in.mlir", text.to_string().into(), &LOOSE).unwrap()
 }
 
 fn read(file: impl Into<bytes::Bytes>) -> Result<Body, String> {
