@@ -105,6 +105,11 @@ impl Loc {
         }
     }
 
+    /// The location, if it was given as one rather than being a place in the source.
+    pub fn as_written(self, cx: &Context) -> Option<Attr> {
+        self.written(cx).map(|_| self.to_attr(cx))
+    }
+
     fn written(self, cx: &Context) -> Option<&WrittenLoc> {
         cx.0.written_locs.get(self.0.checked_sub(Self::POSITION_LIMIT)? as usize)
     }
@@ -123,7 +128,7 @@ impl Loc {
 
     /// The first file position inside a written location.
     pub(crate) fn written_file(self, cx: &Context) -> Option<(&str, u32, u32)> {
-        let mut pending = vec![self.written(cx).map(|_| self.to_attr(cx))?];
+        let mut pending = vec![self.as_written(cx)?];
         let mut seen = foldhash::HashSet::default();
         while let Some(attr) = pending.pop() {
             if let AttrData::Location(Location::File { file, line, column, .. }) = attr.data(cx) {

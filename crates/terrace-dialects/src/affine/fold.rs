@@ -57,6 +57,9 @@ pub fn extremum(op: Op, f: &mut Folder) -> Option<Folded> {
 pub fn for_loop(op: For, f: &mut Folder) -> Option<Folded> {
     let old = [op.lower_bound(f), op.upper_bound(f)];
     let [lower, upper] = [0, 1].map(|side| {
+        if matches!(old[side].map.results[..], [AffineExpr::Constant(_)]) && old[side].operands.is_empty() {
+            return old[side].clone();
+        }
         let mut bound = old[side].composed(f, *op).within_loops(f, *op);
         super::canonicalize::drop_repeats(&mut bound.map.results);
         bound.drop_losers(f, side == 1);

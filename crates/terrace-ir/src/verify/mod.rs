@@ -65,15 +65,36 @@ impl Verifier<'_, '_> {
         let symbols = own.as_ref().unwrap_or(symbols);
         for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
             block_shape(ir, op, block).map_err(|error| op.blame(ir, error))?;
-            for inner in block.ops(ir) {
-                match inner.nested(ir) {
-                    Some(body) => self.nested.push((body, symbols.clone(), def)),
-                    None => self.op(inner, symbols, Some(def))?,
-                }
+            match op == ir.root() && block.next(ir).is_none() && ir.is_large() {
+                true => self.ops_in_parallel(&block.ops(ir).collect::<Vec<_>>(), symbols, def)?,
+                false => self.ops(block.ops(ir), symbols, def)?,
             }
             block_end(ir, op, block)?;
         }
         traits::after_regions(ir, op, symbols).map_err(|error| op.blame(ir, error))
+    }
+
+    fn ops(&mut self, ops: impl Iterator<Item = Op>, symbols: &Symbols, parent: &'static OpDef) -> Result<()> {
+        for op in ops {
+            match op.nested(self.ir) {
+                Some(body) => self.nested.push((body, symbols.clone(), parent)),
+                None => self.op(op, symbols, Some(parent))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn ops_in_parallel(&mut self, ops: &[Op], symbols: &Symbols, parent: &'static OpDef) -> Result<()> {
+        const RUNS: usize = 32;
+        let ir = self.ir;
+        let check = |ops: &[Op]| {
+            let mut helper = Verifier { ir, passed: &mut Outlines::default(), nested: Vec::new() };
+            helper.ops(ops.iter().copied(), symbols, parent).map(|()| helper.nested)
+        };
+        for nested in ops.par_chunks(ops.len() / RUNS + 1).map(check).collect::<Vec<_>>() {
+            self.nested.extend(nested?);
+        }
+        Ok(())
     }
 }
 

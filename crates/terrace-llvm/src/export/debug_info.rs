@@ -82,8 +82,8 @@ fn expression(cx: &Context, expression: DiExpression) -> String {
 impl Exporter<'_> {
     /// Begins a function, and returns its ` !dbg` if its location names a subprogram.
     pub(super) fn enter_subprogram(&mut self, ir: &Body, op: Func) -> Result<String> {
-        let metadata = match location(ir, op.loc(ir).to_attr(ir)) {
-            Location::Fused { metadata, .. } => metadata.filter(|metadata| metadata.is::<DiSubprogram>(ir)),
+        let metadata = match op.loc(ir).as_written(ir).map(|place| location(ir, place)) {
+            Some(Location::Fused { metadata, .. }) => metadata.filter(|metadata| metadata.is::<DiSubprogram>(ir)),
             _ => None,
         };
         self.debug_info.subprogram = metadata;

@@ -56,6 +56,7 @@ pub struct Parser<'a> {
     scope: scope::Scope<'a>,
     default_dialect: &'static str,
     known_ops: HashMap<(&'static str, &'a str), &'static OpDef>,
+    known_types: HashMap<&'a str, Type>,
     attr_aliases: HashMap<&'a str, Attr>,
     type_aliases: HashMap<&'a str, Type>,
     /// Locations that name an alias which is defined further on.
@@ -80,6 +81,7 @@ impl<'a> Parser<'a> {
             scope: scope::Scope::default(),
             default_dialect: "builtin",
             known_ops: HashMap::default(),
+            known_types: HashMap::default(),
             attr_aliases: HashMap::default(),
             type_aliases: HashMap::default(),
             pending_locs: Vec::new(),

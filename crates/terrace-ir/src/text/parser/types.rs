@@ -2,16 +2,51 @@
 
 use super::Parser;
 use crate::num::FloatKind;
+use crate::text::{is_keyword_byte, starts_keyword};
 use crate::well_formed::{self, Container};
 use crate::{DYNAMIC, Result, Signedness, Type, TypeData, Types, ensure, error};
 
-impl Parser<'_> {
+/// A type whose text is longer is read anew each time.
+const LONGEST_REMEMBERED: usize = 256;
+
+impl<'a> Parser<'a> {
     pub fn ty(&mut self) -> Result<Type> {
         self.optional_type()?.ok_or_else(|| self.expected("a type"))
     }
 
     /// A type, if one comes next.
     pub fn optional_type(&mut self) -> Result<Option<Type>> {
+        let Some(text) = self.likely_type_text() else { return self.new_type() };
+        if let Some(&ty) = self.known_types.get(text) {
+            self.advance(text.len());
+            return Ok(Some(ty));
+        }
+        let (end, ty) = (self.position + text.len(), self.new_type()?);
+        if self.previous_end == end && self.distinct.is_empty() {
+            self.known_types.extend(ty.map(|ty| (text, ty)));
+        }
+        Ok(ty)
+    }
+
+    /// The name that comes next, with its `<…>`. A file spells the same few types again and again.
+    fn likely_type_text(&self) -> Option<&'a str> {
+        let name_end =
+            (self.byte(0) == b'!' || starts_keyword(self.byte(0))).then(|| self.run_end(1, is_keyword_byte))?;
+        let after = &self.rest()[name_end..];
+        let mut depth = 0;
+        let closes = |&byte: &u8| {
+            depth += i32::from(byte == b'<') - i32::from(byte == b'>');
+            depth == 0
+        };
+        let length = match after {
+            [b'<', ..] => after.iter().take(LONGEST_REMEMBERED).position(closes)? + 1,
+            _ if matches!(after.trim_ascii_start(), [b'<' | b'/', ..]) || after.starts_with(b"-") => return None,
+            _ => 0,
+        };
+        self.text.get(self.position..self.position + name_end + length)
+    }
+
+    fn new_type(&mut self) -> Result<Option<Type>> {
         let loc = self.here();
         let ty = match self.byte(0) {
             b'(' => self.nested(Self::function_type),
