@@ -246,6 +246,7 @@ impl Type {
     }
 
     /// The bits of an integer or a float. Constants of type `index` have 64.
+    #[inline]
     pub fn width(self, cx: &Context) -> Option<u32> {
         match self.data(cx) {
             TypeData::Int { width, .. } => Some(*width),
@@ -278,11 +279,13 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn is_vector(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::Vector { .. })
     }
 
     /// Ranked or not.
+    #[inline]
     pub fn is_tensor(self, cx: &Context) -> bool {
         matches!(self.data(cx), TypeData::Tensor { .. } | TypeData::UnrankedTensor { .. })
     }
@@ -292,11 +295,13 @@ impl Type {
         matches!(self.data(cx), TypeData::MemRef { .. } | TypeData::UnrankedMemRef { .. })
     }
 
+    #[inline]
     pub fn is_shaped(self, cx: &Context) -> bool {
         self.element(cx) != self
     }
 
     /// The elements of a vector, tensor or memref; any other type is its own element.
+    #[inline]
     pub fn element(self, cx: &Context) -> Type {
         match self.data(cx) {
             TypeData::Vector { element, .. }
@@ -319,6 +324,7 @@ impl Type {
     }
 
     /// Empty for a type that is unranked or not shaped.
+    #[inline]
     pub fn shape(self, cx: &Context) -> &[i64] {
         self.ranked_shape(cx).unwrap_or_default()
     }

@@ -59,27 +59,33 @@ impl Block {
         ir.blocks[self.id()].region
     }
 
+    #[inline]
     pub fn parent(self, ir: &Body) -> Option<Op> {
         self.region(ir)?.parent(ir)
     }
 
+    #[inline]
     pub fn next(self, ir: &Body) -> Option<Block> {
         ir.blocks[self.id()].next
     }
 
+    #[inline]
     pub fn is_entry(self, ir: &Body) -> bool {
         ir.blocks[self.id()].previous.is_none()
     }
 
+    #[inline]
     pub fn first_op(self, ir: &Body) -> Option<Op> {
         ir.blocks[self.id()].first
     }
 
+    #[inline]
     pub fn last_op(self, ir: &Body) -> Option<Op> {
         ir.blocks[self.id()].last
     }
 
     /// The last op, if it is a terminator or, being of an unknown dialect, might be.
+    #[inline]
     pub fn terminator(self, ir: &Body) -> Option<Op> {
         self.last_op(ir).filter(|op| op.has(ir, Traits::Terminator) || !op.is_registered(ir))
     }
@@ -93,14 +99,17 @@ impl Block {
         self.ops(ir).filter(|op| !op.has(ir, Traits::Terminator)).collect()
     }
 
+    #[inline]
     pub fn argument_count(self, ir: &Body) -> usize {
         ir.blocks[self.id()].arguments.len()
     }
 
+    #[inline]
     pub fn argument(self, ir: &Body, index: usize) -> Value {
         ir.blocks[self.id()].arguments[index].0
     }
 
+    #[inline]
     pub fn arguments(self, ir: &Body) -> Values {
         ir.blocks[self.id()].arguments.iter().map(|argument| argument.0).collect()
     }
@@ -134,6 +143,7 @@ impl Block {
         }
     }
 
+    #[inline]
     pub fn successors(self, ir: &Body) -> SmallVec<[Block; 2]> {
         self.last_op(ir).map(|op| op.successors(ir)).unwrap_or_default()
     }
@@ -218,24 +228,29 @@ impl Region {
         ir.regions[self.id()].parent
     }
 
+    #[inline]
     pub fn is_empty(self, ir: &Body) -> bool {
         self.first_block(ir).is_none()
     }
 
+    #[inline]
     pub fn first_block(self, ir: &Body) -> Option<Block> {
         ir.regions[self.id()].first
     }
 
+    #[inline]
     pub fn last_block(self, ir: &Body) -> Option<Block> {
         ir.regions[self.id()].last
     }
 
     /// The first block of a region that is known to have one.
+    #[inline]
     pub fn entry(self, ir: &Body) -> Block {
         self.first_block(ir).expect("the region has a block")
     }
 
     /// The region's block, if it has exactly one.
+    #[inline]
     pub fn single_block(self, ir: &Body) -> Option<Block> {
         self.first_block(ir).filter(|block| block.next(ir).is_none())
     }
@@ -250,6 +265,7 @@ impl Region {
     }
 
     /// The arguments of the first block, if there is one.
+    #[inline]
     pub fn arguments(self, ir: &Body) -> Values {
         self.first_block(ir).map(|block| block.arguments(ir)).unwrap_or_default()
     }

@@ -25,6 +25,7 @@ impl Op {
         &mut ir.extras[extra.id()]
     }
 
+    #[inline]
     pub fn is_erased(self, ir: &Body) -> bool {
         ir.ops[self.id()].def.is_none()
     }
@@ -75,6 +76,7 @@ impl Op {
     }
 
     /// Whether the op is of a known dialect.
+    #[inline]
     pub fn is_registered(self, ir: &Body) -> bool {
         self.def(ir) != &UNREGISTERED
     }
@@ -100,6 +102,7 @@ impl Op {
         crate::dialect::implementation(def, def.extensions, self)
     }
 
+    #[inline]
     pub fn loc(self, ir: &Body) -> Loc {
         let (home, op) = self.home(ir);
         op.record(home).loc
@@ -133,6 +136,7 @@ impl Op {
         Use::new(self.record(ir).operands.range().nth(index).expect("the op has that operand"))
     }
 
+    #[inline]
     pub fn operand_types(self, ir: &Body) -> Types {
         ir.types_of(self.operands(ir))
     }
@@ -142,6 +146,7 @@ impl Op {
         self.record(ir).results.len as usize
     }
 
+    #[inline]
     pub fn results(self, ir: &Body) -> Values {
         self.record(ir).results.range().map(Value::new).collect()
     }
@@ -151,10 +156,12 @@ impl Op {
         Value::new(self.record(ir).results.range().nth(index).expect("the op has that result"))
     }
 
+    #[inline]
     pub fn result_types(self, ir: &Body) -> Types {
         ir.values[self.record(ir).results.range()].iter().map(|value| value.ty).collect()
     }
 
+    #[inline]
     pub fn is_unused(self, ir: &Body) -> bool {
         ir.values[self.record(ir).results.range()].iter().all(|value| value.first_use.is_none())
     }
@@ -165,10 +172,12 @@ impl Op {
         self.extra(ir).map_or(&[], |extra| &extra.regions)
     }
 
+    #[inline]
     pub fn region(self, ir: &Body, index: usize) -> Region {
         self.regions(ir)[index]
     }
 
+    #[inline]
     pub fn successor_count(self, ir: &Body) -> usize {
         self.extra(ir).map_or(0, |extra| extra.successor_count as usize)
     }
@@ -189,6 +198,7 @@ impl Op {
         &home.slots[op.record(home).first_slot as usize..][..op.def(home).attrs.len()]
     }
 
+    #[inline]
     pub fn discardable_dict(self, ir: &Body) -> Option<Attr> {
         let (home, op) = self.home(ir);
         op.record(home).discardable
@@ -219,10 +229,12 @@ impl Op {
         self.record(ir).block
     }
 
+    #[inline]
     pub fn parent_region(self, ir: &Body) -> Option<Region> {
         self.block(ir)?.region(ir)
     }
 
+    #[inline]
     pub fn parent(self, ir: &Body) -> Option<Op> {
         self.parent_region(ir)?.parent(ir)
     }
@@ -253,6 +265,7 @@ impl Op {
     }
 
     /// Compares two ops of one block, in constant time.
+    #[inline]
     pub fn is_before(self, ir: &Body, other: Op) -> bool {
         self.record(ir).order < other.record(ir).order
     }

@@ -39,6 +39,7 @@ impl Value {
     }
 
     /// Whether what defined this value was erased.
+    #[inline]
     pub fn is_erased(self, ir: &Body) -> bool {
         ir.values[self.id()].owner == Owner::Nobody
     }
@@ -79,11 +80,13 @@ impl Value {
     }
 
     /// The value, if a constant op defines it.
+    #[inline]
     pub fn constant(self, ir: &Body) -> Option<Attr> {
         self.defining_op(ir)?.constant_value(ir)
     }
 
     /// The value, if it is a constant integer or index that fits. See [`Attr::as_i64`].
+    #[inline]
     pub fn constant_i64(self, ir: &Body) -> Option<i64> {
         self.constant(ir)?.as_i64(ir)
     }
@@ -98,11 +101,13 @@ impl Value {
         self.uses(ir).map(|at| at.user(ir))
     }
 
+    #[inline]
     pub fn is_unused(self, ir: &Body) -> bool {
         ir.values[self.id()].first_use.is_none()
     }
 
     /// The value's use, if it has exactly one.
+    #[inline]
     pub fn single_use(self, ir: &Body) -> Option<Use> {
         ir.values[self.id()].first_use.filter(|first| ir.uses[first.id()].next.is_none())
     }
@@ -133,6 +138,7 @@ impl Use {
     }
 
     /// Which of its user's operands this is.
+    #[inline]
     pub fn index(self, ir: &Body) -> usize {
         self.id() - self.user(ir).record(ir).operands.start as usize
     }

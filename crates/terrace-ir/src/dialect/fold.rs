@@ -85,6 +85,7 @@ impl DerefMut for Folder<'_> {
 
 impl Op {
     /// The value of a constant op.
+    #[inline]
     pub fn constant_value(self, ir: &Body) -> Option<Attr> {
         let def = self.def(ir);
         match def.constant {
