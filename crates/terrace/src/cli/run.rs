@@ -175,17 +175,16 @@ impl Run {
     }
 
     fn save(&self, results: &[Array]) -> Result<()> {
-        let encode = |(path, result): (&PathBuf, &Array)| {
-            let mut bytes = Vec::new();
-            result
-                .write_npy(&mut bytes)
-                .map(|()| bytes)
-                .map_err(|cause| error!("cannot write '{}': {cause}", path.display()))
-        };
-        let contents = self.output.iter().zip(results).map(encode).collect::<Result<Vec<_>>>()?;
-        files::write_all(
-            &self.output.iter().zip(&contents).map(|(path, bytes)| (path.as_path(), &bytes[..])).collect::<Vec<_>>(),
-        )
+        let contents: Vec<Npy> = results.iter().map(Npy).collect();
+        files::write_all(&self.output.iter().map(PathBuf::as_path).zip(&contents).collect::<Vec<_>>())
+    }
+}
+
+struct Npy<'a>(&'a Array);
+
+impl files::Contents for Npy<'_> {
+    fn write_to(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        self.0.write_npy(out)
     }
 }
 
