@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
                 state.regions.push(Region::create(self.ir));
             }
         }
-        let op = self.ir.create(state);
+        let op = self.ir.create(&state);
         op.move_to(self.ir, self.point);
         op
     }

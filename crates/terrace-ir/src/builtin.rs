@@ -48,7 +48,7 @@ impl Module {
         }
         let mut state = OpState::new(Module::def(), loc);
         state.regions.push(ops);
-        ir.create_root(state);
+        ir.create_root(&state);
         ir
     }
 }

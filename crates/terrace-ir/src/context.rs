@@ -1,6 +1,7 @@
 //! The tables that types, attributes and locations point into.
 
 use crate::attr::{self, Attr, AttrData, Name};
+use crate::body::Outline;
 use crate::interner::Interner;
 use crate::location::{Loc, WrittenLoc};
 use crate::source::Source;
@@ -20,6 +21,8 @@ pub struct Context(pub(crate) Arc<Tables>);
 pub(crate) struct Tables {
     pub types: Interner<TypeData>,
     pub attrs: Interner<AttrData>,
+    /// Those of the ops that the verifier has found to fit their declarations.
+    pub sound_outlines: Interner<Outline>,
     pub sources: boxcar::Vec<Source>,
     pub next_position: AtomicU32,
     pub written_locs: boxcar::Vec<WrittenLoc>,
@@ -49,6 +52,7 @@ impl Context {
         let cx = Self(Arc::new(Tables {
             types: Interner::new(),
             attrs: Interner::new(),
+            sound_outlines: Interner::new(),
             sources: boxcar::Vec::new(),
             next_position: AtomicU32::new(Loc::FIRST_POSITION),
             written_locs: boxcar::Vec::new(),
@@ -63,6 +67,7 @@ impl Context {
     }
 
     /// What `make` gives. Nearly every op has a default, so they are remembered.
+    #[inline]
     pub(crate) fn default_attr(&self, make: fn(&Context) -> Attr) -> Attr {
         let address = make as usize;
         let remembered = &self.0.defaults[address % DEFAULTS];

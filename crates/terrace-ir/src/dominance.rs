@@ -131,7 +131,7 @@ impl Dominance {
             }
         }
         match second.block(ir) {
-            Some(other) if other != block => self.tree(ir, region).dominates(block, other),
+            Some(other) if other != block => block.is_entry(ir) || self.tree(ir, region).dominates(block, other),
             _ => first.is_none_or(|first| first.is_before(ir, second)) || region.is_graph(ir),
         }
     }

@@ -6,8 +6,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use terrace_ir::dialect::{OpDef, Traits};
 use terrace_ir::{Attr, Block, Body, HashMap, Op, Type, Use, Value};
 
+/// What most ops need at most.
+const TOKENS_OF_AN_OP: usize = 6;
+
 #[derive(Clone, PartialEq, Eq, Hash, Default)]
-pub(crate) struct Fingerprint(SmallVec<[Token; 6]>);
+pub(crate) struct Fingerprint(SmallVec<[Token; TOKENS_OF_AN_OP]>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Token {
@@ -50,6 +53,11 @@ pub(crate) fn compute_the_same(ir: &Body, a: Op, b: Op) -> bool {
 impl Fingerprint {
     fn of_op(ir: &Body, op: Op) -> Self {
         let mut writer = Writer::default();
+        if !op.regions(ir).is_empty() {
+            let count = op.walk(ir).count();
+            writer.key.0.reserve(TOKENS_OF_AN_OP * count);
+            writer.inner.reserve(count);
+        }
         writer.op(ir, op);
         if !op.regions(ir).is_empty() {
             op.walk(ir).skip(1).for_each(|inner| writer.nested_op(ir, inner));
@@ -77,7 +85,7 @@ impl Writer {
     fn op(&mut self, ir: &Body, op: Op) {
         let tokens = &mut self.key.0;
         tokens.push(if op.nested(ir).is_some() { Token::Stub(op) } else { Token::Kind(op.def(ir)) });
-        tokens.extend(op.slots(ir).iter().copied().map(Token::Attr));
+        op.slots(ir).iter().for_each(|&slot| tokens.push(Token::Attr(slot)));
         tokens.push(Token::Attr(op.discardable_dict(ir)));
         let first_operand = tokens.len();
         for (index, operand) in op.operands(ir).iter().enumerate() {
@@ -97,8 +105,8 @@ impl Writer {
                 _ => (2, 0),
             });
         }
-        tokens.extend(op.result_types(ir).into_iter().map(Token::Type));
-        tokens.extend(op.successors(ir).into_iter().map(Token::Successor));
+        op.result_types(ir).iter().for_each(|&ty| tokens.push(Token::Type(ty)));
+        op.successors(ir).iter().for_each(|&block| tokens.push(Token::Successor(block)));
         for region in op.regions(ir) {
             self.key.0.push(Token::Count(region.blocks(ir).count()));
             region.blocks(ir).for_each(|block| self.block_header(ir, block));
@@ -117,7 +125,6 @@ impl Writer {
     }
 
     fn define(&mut self, values: &[Value]) {
-        let first = self.inner.len();
-        self.inner.extend(values.iter().copied().zip(first..));
+        values.iter().for_each(|&value| _ = self.inner.insert(value, self.inner.len()));
     }
 }

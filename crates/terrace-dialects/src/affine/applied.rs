@@ -38,7 +38,7 @@ impl Inputs {
 
 impl Applied {
     pub fn new(map: &AffineMap, operands: &[Value]) -> Self {
-        Self { map: map.clone(), operands: operands.into() }
+        Self { map: map.clone(), operands: Values::from_slice(operands) }
     }
 
     /// The attribute `map` of an apply, a minimum, a maximum or an access, with the operands that end the op.
@@ -117,9 +117,12 @@ impl Applied {
                 None => break,
             }
         }
-        composed.map = composed.map.simplify();
+        let simplified = composed.map.simplify();
+        let was_simple = std::mem::replace(&mut composed.map, simplified) == composed.map;
         let mut tidied = composed.tidied(ir, user);
-        tidied.map = tidied.map.simplify();
+        if !was_simple || tidied.map != composed.map {
+            tidied.map = tidied.map.simplify();
+        }
         tidied
     }
 

@@ -26,7 +26,7 @@ fn parse_operands(p: &mut Parser, d: &mut Draft) -> Result<Types> {
         let is_one = d.def().value_field(field).arity == Arity::One;
         ensure!(!is_one || d.operand_count(field) == 1, "needs exactly one value in its '{keyword}'");
     }
-    Ok(GROUPS.iter().flat_map(|&(_, field)| d.types_of(field)).copied().collect())
+    Ok(GROUPS.iter().flat_map(|&(_, field)| d.types_of(field)).collect())
 }
 
 fn print_operands(op: Op, p: &mut Printer, mut space: &str) {

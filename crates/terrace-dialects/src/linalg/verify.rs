@@ -54,26 +54,37 @@ pub fn structure(op: Op, ir: &Body) -> Result<()> {
         let (rank, results) = (rank_of(ir, ty), map.results.len());
         ensure!(rank == results, "indexes operand {index} in {results} dimensions, but {} has {rank}", ty.show(ir));
     }
-    let has_bounds = AffineMap::concat(&nest.maps).inverse_permutation().is_some();
-    ensure!(has_bounds || loops == 0, "has a loop that runs along no operand, so that its length is unknown");
-    stays_in_bounds(&nest, ir)?;
+    let lengths = first_sizes(&nest, ir);
+    stays_in_bounds(
+        &nest,
+        &lengths.ok_or_else(|| error!("has a loop that runs along no operand, so that its length is unknown"))?,
+        ir,
+    )?;
     let (wanted, given) = (types.iter().map(|&ty| element_of(ir, ty)).collect::<Types>(), nest.body.argument_types(ir));
     ensure!(wanted == given, "needs its body to take {}, not {}", ir.show_types(&wanted), ir.show_types(&given));
     ensure!(nest.body.last_op(ir).is_some_and(|end| end.is::<Yield>(ir)), "needs its body to end with 'linalg.yield'");
     Ok(())
 }
 
-fn stays_in_bounds(nest: &Structured, ir: &Body) -> Result<()> {
+/// For each loop, the size of the first dimension of an operand that it runs along.
+fn first_sizes(nest: &Structured, ir: &Body) -> Option<Vec<i64>> {
+    let mut sizes = vec![None; nest.iterators.len()];
+    for (operand, map) in nest.operands() {
+        for (index, &size) in map.results.iter().zip(operand.ty(ir).shape(ir)) {
+            if let Some(first) = index.as_dim().and_then(|dim| sizes.get_mut(dim as usize)) {
+                first.get_or_insert(size);
+            }
+        }
+    }
+    sizes.into_iter().collect()
+}
+
+fn stays_in_bounds(nest: &Structured, lengths: &[i64], ir: &Body) -> Result<()> {
     // As upstream does, this leaves a nest alone if the first operand along some loop has a dynamic size there.
-    let sizes: Vec<i64> =
-        nest.operands().flat_map(|(operand, map)| &operand.ty(ir).shape(ir)[..map.results.len()]).copied().collect();
-    let to_loops =
-        AffineMap::concat(&nest.maps).inverse_permutation().and_then(|map| map.as_dims()).unwrap_or_default();
-    if to_loops.iter().any(|&position| sizes[position] == DYNAMIC) {
+    if lengths.contains(&DYNAMIC) {
         return Ok(());
     }
-    let (first, last) =
-        (vec![0; to_loops.len()], to_loops.iter().map(|&position| sizes[position] - 1).collect::<Vec<_>>());
+    let (first, last) = (vec![0; lengths.len()], lengths.iter().map(|length| length - 1).collect::<Vec<_>>());
     for (operand, (value, map)) in nest.operands().enumerate() {
         for (dim, (index, &size)) in
             map.results.iter().zip(value.ty(ir).shape(ir)).enumerate().filter(|(_, (_, size))| **size > 0)

@@ -111,7 +111,8 @@ impl Block {
 
     #[inline]
     pub fn arguments(self, ir: &Body) -> Values {
-        ir.blocks[self.id()].arguments.iter().map(|argument| argument.0).collect()
+        let arguments = ir.blocks[self.id()].arguments.as_slice();
+        listed(arguments.len(), |index| arguments[index].0)
     }
 
     pub fn set_argument_locs(self, ir: &mut Body, loc: Loc) {
@@ -119,7 +120,8 @@ impl Block {
     }
 
     pub fn argument_types(self, ir: &Body) -> Types {
-        ir.types_of(&self.arguments(ir))
+        let arguments = ir.blocks[self.id()].arguments.as_slice();
+        listed(arguments.len(), |index| arguments[index].0.ty(ir))
     }
 
     pub fn add_argument(self, ir: &mut Body, ty: Type, loc: Loc) -> Value {

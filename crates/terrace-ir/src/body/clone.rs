@@ -98,7 +98,7 @@ impl Copier<'_> {
             self.region(from, into, false);
             state.regions.push(into);
         }
-        let copy = self.target.create(state);
+        let copy = self.target.create(&state);
         for (index, original) in
             originals.into_iter().enumerate().filter(|(_, value)| self.mapping.get(*value).is_none())
         {

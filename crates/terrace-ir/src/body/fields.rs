@@ -11,8 +11,10 @@ fn group_range(groups: &[ValueField], index: usize, total: usize, segments: Opti
         return start..start + sizes[index] as usize;
     }
     let variable = |groups: &[ValueField]| groups.iter().filter(|group| group.arity != Arity::One).count();
-    let (all, before) = (variable(groups), variable(&groups[..index]));
-    let each = (total + all).saturating_sub(groups.len()) / all.max(1);
+    let before = variable(&groups[..index]);
+    let all = before + variable(&groups[index..]);
+    let spare = (total + all).saturating_sub(groups.len());
+    let each = if all > 1 { spare / all } else { spare };
     let start = index - before + before * each;
     start..start + if groups[index].arity == Arity::One { 1 } else { each }
 }
@@ -26,10 +28,14 @@ impl Op {
     #[inline]
     pub fn group_range(self, ir: &Body, field: Field) -> Range<usize> {
         let def = self.def(ir);
-        let is_single = |groups: &[ValueField]| groups[..=field.index()].iter().all(|group| group.arity == Arity::One);
-        if is_single(if matches!(field, Field::Operand(_)) { def.operands } else { def.results }) {
-            return field.index()..field.index() + 1;
+        let groups = if matches!(field, Field::Operand(_)) { def.operands } else { def.results };
+        match groups[..=field.index()].iter().all(|group| group.arity == Arity::One) {
+            true => field.index()..field.index() + 1,
+            false => self.varying_range(ir, def, field),
         }
+    }
+
+    fn varying_range(self, ir: &Body, def: &OpDef, field: Field) -> Range<usize> {
         let (groups, total, segments) = match field {
             Field::Operand(_) => (def.operands, self.operands(ir).len(), def.operand_segments),
             _ => (def.results, self.result_count(ir), def.result_segments),
@@ -40,10 +46,13 @@ impl Op {
     /// A group of operands or results.
     pub fn group(self, ir: &Body, field: Field) -> Values {
         let range = self.group_range(ir, field);
-        match field {
-            Field::Operand(_) => Values::from_slice(&self.operands(ir)[range]),
-            _ => range.map(|index| self.result(ir, index)).collect(),
-        }
+        listed(range.len(), |index| self.member(ir, field, range.start + index))
+    }
+
+    /// The operand or the result at a position from the [range](Op::group_range) of `field`.
+    #[inline]
+    pub(crate) fn member(self, ir: &Body, field: Field, position: usize) -> Value {
+        if matches!(field, Field::Operand(_)) { self.operand(ir, position) } else { self.result(ir, position) }
     }
 
     /// Replaces a group of operands, with any number of others.

@@ -44,6 +44,14 @@ impl Op {
     /// The body that holds this op's regions and attributes, and the op's handle there.
     #[inline]
     pub fn home(self, ir: &Body) -> (&Body, Op) {
+        match ir.ops[self.id()].def == Some(&STUB) {
+            true => self.nested_home(ir),
+            false => (ir, self),
+        }
+    }
+
+    #[inline(never)]
+    fn nested_home(self, ir: &Body) -> (&Body, Op) {
         self.nested(ir).map_or((ir, self), |nested| (nested, nested.root()))
     }
 
@@ -62,6 +70,7 @@ impl Op {
         }
     }
 
+    #[inline(never)]
     fn nested_def(self, ir: &Body) -> &'static OpDef {
         let (home, root) = self.home(ir);
         root.def(home)
@@ -148,7 +157,8 @@ impl Op {
 
     #[inline]
     pub fn results(self, ir: &Body) -> Values {
-        self.record(ir).results.range().map(Value::new).collect()
+        let Span { start, len } = self.record(ir).results;
+        listed(len as usize, |index| Value::new(start as usize + index))
     }
 
     #[inline]
@@ -158,7 +168,8 @@ impl Op {
 
     #[inline]
     pub fn result_types(self, ir: &Body) -> Types {
-        ir.values[self.record(ir).results.range()].iter().map(|value| value.ty).collect()
+        let results = &ir.values[self.record(ir).results.range()];
+        listed(results.len(), |index| results[index].ty)
     }
 
     #[inline]
@@ -184,18 +195,18 @@ impl Op {
 
     pub fn successors(self, ir: &Body) -> SmallVec<[Block; 2]> {
         let labels = &ir.operands[self.record(ir).operands.range().end..][..self.successor_count(ir)];
-        let block_of = |label: &Value| match ir.values[label.id()].owner {
+        listed(labels.len(), |index| match ir.values[labels[index].id()].owner {
             Owner::Label(block) => block,
             _ => unreachable!("only labels follow an op's operands"),
-        };
-        labels.iter().map(block_of).collect()
+        })
     }
 
     /// The inherent attributes, in the order of their declaration.
     #[inline]
     pub fn slots(self, ir: &Body) -> &[Option<Attr>] {
         let (home, op) = self.home(ir);
-        &home.slots[op.record(home).first_slot as usize..][..op.def(home).attrs.len()]
+        let record = op.record(home);
+        &home.slots[record.first_slot as usize..][..record.def.map_or(0, |def| def.attrs.len())]
     }
 
     #[inline]

@@ -22,13 +22,14 @@ pub struct OpState {
 }
 
 impl OpState {
+    #[inline]
     pub fn new(def: &'static OpDef, loc: Loc) -> Self {
         Self {
             def,
             loc,
             operands: Values::new(),
             result_types: Types::new(),
-            slots: smallvec::smallvec![None; def.attrs.len()],
+            slots: listed(def.attrs.len(), |_| None),
             discardable: None,
             regions: SmallVec::new(),
             successors: SmallVec::new(),
@@ -38,17 +39,18 @@ impl OpState {
     /// Gives the op its operands, one slice for each group that it declares.
     pub fn set_operand_groups(&mut self, cx: &Context, groups: &[&[Value]]) {
         self.operands.clear();
-        groups.iter().for_each(|group| self.operands.extend_from_slice(group));
+        groups.iter().copied().flatten().for_each(|&operand| self.operands.push(operand));
         self.set_segments(cx, self.def.operand_segments, groups.iter().map(|group| group.len()));
     }
 
     /// Gives the op its result types, one slice for each group that it declares.
     pub fn set_result_groups(&mut self, cx: &Context, groups: &[&[Type]]) {
         self.result_types.clear();
-        groups.iter().for_each(|group| self.result_types.extend_from_slice(group));
+        groups.iter().copied().flatten().for_each(|&ty| self.result_types.push(ty));
         self.set_segments(cx, self.def.result_segments, groups.iter().map(|group| group.len()));
     }
 
+    #[inline]
     pub(crate) fn set_segments(&mut self, cx: &Context, slot: Option<u8>, sizes: impl Iterator<Item = usize>) {
         if let Some(slot) = slot {
             let sizes: SmallVec<[i64; 8]> = sizes.map(|size| size as i64).collect();
@@ -79,25 +81,25 @@ impl OpState {
 
 impl Body {
     /// Makes an op that is in no block yet.
-    pub(crate) fn create(&mut self, state: OpState) -> Op {
+    pub(crate) fn create(&mut self, state: &OpState) -> Op {
         if state.def.has(Traits::OwnsBody) {
-            return self.adopt(Body::new(&self.cx, state));
+            return self.adopt(Body::new(&self.cx, state.clone()));
         }
         self.create_record(state)
     }
 
-    pub(crate) fn create_root(&mut self, state: OpState) {
+    pub(crate) fn create_root(&mut self, state: &OpState) {
         self.root = Some(self.create_record(state));
     }
 
     /// Makes a stub for `nested`, in no block yet.
     pub(crate) fn adopt(&mut self, nested: Body) -> Op {
-        let stub = self.create_record(OpState::new(&crate::dialect::STUB, Loc::UNKNOWN));
+        let stub = self.create_record(&OpState::new(&crate::dialect::STUB, Loc::UNKNOWN));
         stub.extra_mut(self).nested = Some(Box::new(nested));
         stub
     }
 
-    fn create_record(&mut self, state: OpState) -> Op {
+    fn create_record(&mut self, state: &OpState) -> Op {
         let op = Op::new(self.ops.len());
         let first_slot = self.slots.len() as u32;
         self.slots.extend(state.slots.iter().zip(state.def.attrs).map(|(slot, field)| match (slot, field.presence) {
@@ -124,7 +126,7 @@ impl Body {
                 self.regions[region.id()].parent = Some(op);
             }
             let extra = op.extra_mut(self);
-            extra.regions = state.regions;
+            extra.regions = listed(state.regions.len(), |index| state.regions[index]);
             extra.successor_count = state.successors.len() as u32;
         }
         op
@@ -141,7 +143,7 @@ impl Body {
         let old = self.root();
         state.regions = std::mem::take(&mut old.extra_mut(self).regions);
         self.ops[old.id()].def = None;
-        self.create_root(state);
+        self.create_root(&state);
     }
 }
 

@@ -17,6 +17,11 @@ impl Value {
         ir.values[self.id()].ty
     }
 
+    /// The result that comes `distance` after this one.
+    pub(crate) fn later(self, distance: usize) -> Value {
+        Value::new(self.id() + distance)
+    }
+
     pub fn set_type(self, ir: &mut Body, ty: Type) {
         ir.values[self.id()].ty = ty;
         if let Some(op) = self.defining_op(ir) {
@@ -153,7 +158,7 @@ impl Use {
 
 impl Body {
     pub fn types_of(&self, values: &[Value]) -> Types {
-        values.iter().map(|value| value.ty(self)).collect()
+        listed(values.len(), |index| values[index].ty(self))
     }
 
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner) -> Value {
@@ -169,13 +174,16 @@ impl Body {
     /// Appends uses of `operands` and then of the labels of `successors`, and returns where the former lie.
     pub(super) fn add_uses(&mut self, user: Op, operands: &[Value], successors: &[Block]) -> Span {
         let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
-        self.operands.extend(successors.iter().map(|block| self.blocks[block.id()].label));
-        for index in start..self.operands.len() {
-            self.uses.push(UseRecord { user, previous: None, next: None });
-            self.link_use(Use::new(index));
-        }
+        operands.iter().for_each(|&operand| self.add_use(user, operand));
+        successors.iter().for_each(|block| self.add_use(user, self.blocks[block.id()].label));
         Span::new(start, operands.len())
+    }
+
+    #[inline]
+    fn add_use(&mut self, user: Op, value: Value) {
+        self.operands.push(value);
+        self.uses.push(UseRecord { user, previous: None, next: None });
+        self.link_use(Use::new(self.uses.len() - 1));
     }
 
     pub(super) fn drop_uses(&mut self, user: Op) {
@@ -185,6 +193,7 @@ impl Body {
         }
     }
 
+    #[inline]
     fn link_use(&mut self, at: Use) {
         let next = self.values[self.operands[at.id()].id()].first_use.replace(at);
         let record = &mut self.uses[at.id()];

@@ -49,9 +49,17 @@ impl Op {
 
     /// This op and all inside it, each after its children.
     pub fn post_order(self, ir: &Body) -> Vec<Op> {
-        let deepest = |op: Op| std::iter::successors(Some(op), |op| op.first_child(ir)).last();
-        let step =
-            |&op: &Op| if op == self { None } else { op.next_sibling(ir).map_or_else(|| op.parent(ir), deepest) };
+        let deepest = |mut op: Op| {
+            while let Some(child) = op.first_child(ir) {
+                op = child;
+            }
+            Some(op)
+        };
+        let step = |&op: &Op| match op.next(ir) {
+            _ if op == self => None,
+            Some(next) => deepest(next),
+            None => op.next_sibling(ir).map_or_else(|| op.parent(ir), deepest),
+        };
         std::iter::successors(deepest(self), step).collect()
     }
 

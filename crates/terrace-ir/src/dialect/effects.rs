@@ -2,6 +2,7 @@
 
 use super::Traits;
 use crate::{Body, Op, Value, interface};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum EffectKind {
@@ -55,13 +56,18 @@ impl Op {
 
     /// Whether `holds` for this op and for those inside it whose effects are part of its own.
     fn all_contributing(self, ir: &Body, mut holds: impl FnMut(Op) -> bool) -> bool {
-        let (mut next, mut pending) = (Some(self), Vec::new());
+        // What has an effect tends to come last, so each block is taken from its end. The list holds where to go on.
+        let (mut next, mut pending) = (Some(self), SmallVec::<[Op; 8]>::new());
         while let Some(op) = next {
             if !holds(op) {
                 return false;
             }
+            if let Some(previous) = op.previous(ir).filter(|_| op != self) {
+                pending.push(previous);
+            }
             if op.has(ir, Traits::RecursiveEffects) {
-                pending.extend(op.regions(ir).iter().flat_map(|region| region.ops(ir)));
+                let blocks = op.regions(ir).iter().flat_map(|region| region.blocks(ir));
+                blocks.filter_map(|block| block.last_op(ir)).for_each(|last| pending.push(last));
             }
             next = pending.pop();
         }
@@ -100,6 +106,7 @@ impl Op {
         !self.has(ir, Traits::Terminator) && !self.has(ir, Traits::Symbol) && self.all_contributing(ir, harmless)
     }
 
+    #[inline]
     pub fn is_dead(self, ir: &Body) -> bool {
         self.is_unused(ir) && self.is_removable(ir)
     }

@@ -1,18 +1,21 @@
 //! Types that follow from an op's declaration. The parser, the builder and the verifier all find them here.
 
 use super::{OpDef, TypeRule};
+use crate::body::listed;
 use crate::{Body, Context, Op, Result, Type, Types, error};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// The types of an op's constraint variables, as far as they are known.
 pub(crate) struct Bindings(SmallVec<[Option<Type>; 4]>);
 
 impl Bindings {
+    #[inline]
     pub fn new(def: &OpDef) -> Self {
-        Self(smallvec![None; def.variables.len()])
+        Self(listed(def.variables.len(), |_| None))
     }
 
     /// Learns from a value of type `ty` under `rule`. The first type that a variable meets is its type.
+    #[inline]
     pub fn observe(&mut self, rule: &TypeRule, ty: Type) {
         if let TypeRule::Variable(variable) = rule {
             self.0[*variable as usize].get_or_insert(ty);
@@ -25,6 +28,7 @@ impl Bindings {
     }
 
     /// The one type that `rule` allows, if there is one.
+    #[inline]
     pub fn implied(&self, cx: &Context, rule: &TypeRule) -> Option<Type> {
         match rule {
             TypeRule::Satisfies(_) => None,

@@ -1,9 +1,10 @@
 //! Checks an op's operands, results, attributes, regions and successors against its declaration.
 
-use crate::dialect::{Arity, Bindings, BlockCount, Field, Presence, ValueField};
-use crate::{Body, Op, Result, Type, bail, ensure, error};
+use crate::dialect::{Arity, Bindings, BlockCount, Presence, ValueField};
+use crate::{Body, Op, Result, Type, Types, bail, ensure, error};
 
-pub(super) fn all(ir: &Body, op: Op) -> Result<()> {
+/// What the op's [outline](crate::body::Outline) decides.
+pub(super) fn of_outline(ir: &Body, op: Op) -> Result<()> {
     if !op.is_registered(ir) {
         return Ok(());
     }
@@ -11,9 +12,15 @@ pub(super) fn all(ir: &Body, op: Op) -> Result<()> {
     attrs(ir, op)?;
     counts(ir, op, "operands", def.operands, op.operands(ir).len(), def.operand_segments)?;
     counts(ir, op, "results", def.results, op.result_count(ir), def.result_segments)?;
-    types(ir, op, def.operands.len() + def.results.len())?;
-    regions(ir, op)?;
-    successors(ir, op)
+    types(ir, op, def.operands.len() + def.results.len())
+}
+
+/// The rest: its regions and successors.
+#[inline]
+pub(super) fn of_control(ir: &Body, op: Op) -> Result<()> {
+    let def = op.def(ir);
+    let counts = def.regions.len() + def.successors.len() + op.regions(ir).len() + op.successor_count(ir);
+    if counts == 0 || !op.is_registered(ir) { Ok(()) } else { regions(ir, op).and_then(|()| successors(ir, op)) }
 }
 
 /// What must hold before an op's result types can be inferred.
@@ -25,10 +32,13 @@ pub(crate) fn inputs(ir: &Body, op: Op) -> Result<()> {
     regions(ir, op)
 }
 
+#[inline]
 pub(super) fn inferred_types(ir: &Body, op: Op) -> Result<()> {
-    let def = op.def(ir);
-    let Some(infer) = def.infer else { return Ok(()) };
-    let (inferred, actual) = (infer(op, ir)?, op.result_types(ir));
+    op.def(ir).infer.map_or(Ok(()), |infer| agree_with(ir, op, infer(op, ir)?))
+}
+
+fn agree_with(ir: &Body, op: Op, inferred: Types) -> Result<()> {
+    let (def, actual) = (op.def(ir), op.result_types(ir));
     let agree = |(&a, &b): (&Type, &Type)| a == b || def.compatible.is_some_and(|compatible| compatible(ir, a, b));
     let all_agree = inferred.len() == actual.len() && inferred.iter().zip(&actual).all(agree);
     ensure!(all_agree, "must give {}, not {}", ir.show_types(&inferred), ir.show_types(&actual));
@@ -83,11 +93,7 @@ fn types(ir: &Body, op: Op, count: usize) -> Result<()> {
     let def = op.def(ir);
     let each_type = |check: &mut dyn FnMut(&ValueField, Type) -> Result<()>| {
         def.value_fields().take(count).try_for_each(|(field, group)| {
-            op.group_range(ir, field).try_for_each(|index| {
-                let value =
-                    if matches!(field, Field::Operand(_)) { op.operand(ir, index) } else { op.result(ir, index) };
-                check(group, value.ty(ir))
-            })
+            op.group_range(ir, field).try_for_each(|position| check(group, op.member(ir, field, position).ty(ir)))
         })
     };
     let mut bindings = Bindings::new(def);

@@ -5,29 +5,25 @@ mod traits;
 
 pub(crate) use fields::inputs;
 
-use crate::body::Outlines;
+use crate::body::Outline;
 use crate::dialect::{OpDef, Traits};
 use crate::{Block, Body, Dominance, Op, Result, Symbols, ensure, error};
 use rayon::prelude::*;
 
 /// Verifies a body and those nested in it, and returns the first error. `symbols` are those that its root can see.
 pub fn verify(ir: &Body, symbols: &Symbols) -> Result<()> {
-    verify_in(ir, symbols, None, &mut Outlines::default())
+    verify_in(ir, symbols, None)
 }
 
-fn verify_in(ir: &Body, symbols: &Symbols, parent: Option<&'static OpDef>, passed: &mut Outlines) -> Result<()> {
-    let (mut verifier, is_large) = (Verifier { ir, passed, nested: Vec::new() }, ir.is_large());
+fn verify_in(ir: &Body, symbols: &Symbols, parent: Option<&'static OpDef>) -> Result<()> {
+    let (mut verifier, is_large) = (Verifier { ir, nested: Vec::new() }, ir.is_large());
     let mut ops = || verifier.op(ir.root(), symbols, parent);
     let (fields, uses) = if is_large { rayon::join(ops, || dominance(ir)) } else { (ops(), dominance(ir)) };
     fields.and(uses)?;
-    let Verifier { passed, nested, .. } = verifier;
-    let check = |passed: &mut Outlines, (body, symbols, parent): &Nested| {
-        let outcome = crate::with_stack(|| verify_in(body, symbols, Some(parent), passed));
-        outcome.inspect_err(|_| *passed = Outlines::default()).err()
-    };
-    let error = match is_large && nested.len() > 1 {
-        true => nested.par_iter().map_init(Outlines::default, check).find_map_first(|error| error),
-        false => nested.iter().find_map(|body| check(passed, body)),
+    let check = |(body, symbols, parent): &Nested| crate::with_stack(|| verify_in(body, symbols, Some(parent))).err();
+    let error = match is_large && verifier.nested.len() > 1 {
+        true => verifier.nested.par_iter().find_map_first(check),
+        false => verifier.nested.iter().find_map(check),
     };
     error.map_or(Ok(()), Err)
 }
@@ -35,20 +31,21 @@ fn verify_in(ir: &Body, symbols: &Symbols, parent: Option<&'static OpDef>, passe
 /// A body that is still to be verified, the symbols that it sees, and the op that holds it.
 type Nested<'a> = (&'a Body, Symbols, &'static OpDef);
 
-struct Verifier<'a, 'p> {
+struct Verifier<'a> {
     ir: &'a Body,
-    /// Ops that are as their declarations say.
-    passed: &'p mut Outlines,
     nested: Vec<Nested<'a>>,
 }
 
-impl Verifier<'_, '_> {
+impl Verifier<'_> {
     fn op(&mut self, op: Op, symbols: &Symbols, parent: Option<&'static OpDef>) -> Result<()> {
         let (ir, def) = (self.ir, op.def(self.ir));
         let blame = |error| op.blame(ir, error);
-        if !self.passed.repeats(ir, op) {
-            fields::all(ir, op).and_then(|()| traits::of_types(ir, op)).map_err(blame)?;
+        let outline = Outline::of(ir, op);
+        if !outline.as_ref().is_some_and(|outline| ir.0.sound_outlines.contains(outline)) {
+            fields::of_outline(ir, op).and_then(|()| traits::of_types(ir, op)).map_err(blame)?;
+            outline.into_iter().for_each(|outline| _ = ir.0.sound_outlines.intern(outline));
         }
+        fields::of_control(ir, op).map_err(blame)?;
         traits::of_place(ir, op, parent).map_err(blame)?;
         def.verify.iter().try_for_each(|check| check(op, ir)).map_err(blame)?;
         fields::inferred_types(ir, op).map_err(blame)?;
@@ -88,7 +85,7 @@ impl Verifier<'_, '_> {
         const RUNS: usize = 32;
         let ir = self.ir;
         let check = |ops: &[Op]| {
-            let mut helper = Verifier { ir, passed: &mut Outlines::default(), nested: Vec::new() };
+            let mut helper = Verifier { ir, nested: Vec::new() };
             helper.ops(ops.iter().copied(), symbols, parent).map(|()| helper.nested)
         };
         for nested in ops.par_chunks(ops.len() / RUNS + 1).map(check).collect::<Vec<_>>() {
@@ -124,15 +121,16 @@ fn block_end(ir: &Body, op: Op, block: Block) -> Result<()> {
 fn dominance(ir: &Body) -> Result<()> {
     let mut dominance = Dominance::default();
     for op in ir.root().walk(ir) {
+        let block = op.block(ir);
         for (index, &operand) in op.operands(ir).iter().enumerate() {
-            if operand.block(ir) == op.block(ir) && operand.defining_op(ir).is_some_and(|from| from.is_before(ir, op)) {
+            let is_local = || operand.defining_op(ir).is_none_or(|from| from.is_before(ir, op));
+            if block.is_some() && operand.block(ir) == block && is_local() {
                 continue;
             }
             if operand.is_erased(ir) {
                 return Err(op.error(ir, format!("has as operand {index} a value that was erased")));
             }
-            if !dominance.is_available(ir, operand, op)
-                && op.block(ir).is_some_and(|block| dominance.is_reachable(ir, block))
+            if !dominance.is_available(ir, operand, op) && block.is_some_and(|block| dominance.is_reachable(ir, block))
             {
                 let error = op.blame(ir, error!("uses operand {index} where its definition does not dominate"));
                 return Err(error.note(operand.loc(ir), "it is defined here"));

@@ -13,13 +13,17 @@ pub(super) fn by_rows<const N: usize, const RESULTS: usize>(
     mut build: impl FnMut(&mut LlvmConverter, [Value; N], Type) -> [Value; RESULTS],
 ) -> Result<()> {
     let (types, operands) = (cv.types(&op.result_types(cv))?, super::operands::<N>(cv, op));
-    for ty in op.operand_types(cv).into_iter().chain(op.result_types(cv)) {
+    for &ty in op.operand_types(cv).iter().chain(&op.result_types(cv)) {
         ensure!(!ty.is_memref(cv), "it cannot be applied to a whole memref");
         let element = ty.element(cv).complex_part(cv).unwrap_or(ty.element(cv));
         let is_emulated = element.is_float(cv) && !llvm::is_compatible(cv, element) && !op.is::<arith::Bitcast>(cv);
         ensure!(!is_emulated, "LLVM cannot compute with {}", element.show(cv));
     }
     let ((ty, shape), mut rows) = (row_type(cv, types[0]), [const { Vec::new() }; RESULTS]);
+    if shape.is_empty() {
+        let results = build(cv, operands, ty);
+        return replace_all(cv, op, &results);
+    }
     for position in positions(&shape) {
         let operands = operands.map(|operand| row_at(cv, operand, &position));
         rows.iter_mut().zip(build(cv, operands, ty)).for_each(|(rows, row)| rows.push(row));
@@ -41,7 +45,7 @@ fn same_as<const N: usize>(op: Op, cv: &mut LlvmConverter, def: &'static OpDef) 
 pub(super) fn like(b: &mut Builder, source: Op, def: &'static OpDef, operands: &[Value], ty: Type) -> Value {
     let cx = b.cx;
     let mut state = OpState::new(def, b.loc);
-    (state.operands, state.result_types) = (operands.into(), Types::from_slice(&[ty]));
+    (state.operands, state.result_types) = (Values::from_slice(operands), Types::from_slice(&[ty]));
     state.discardable = source.discardable_dict(b);
     for (slot, field) in state.slots.iter_mut().zip(def.attrs) {
         let own = |name| source.attr(b, name);

@@ -12,9 +12,13 @@ pub(super) fn label(block: Block) -> String {
     ["b", itoa::Buffer::new().format(block.id())].concat()
 }
 
-fn local(value: Value) -> String {
-    ["%v", itoa::Buffer::new().format(value.id())].concat()
+fn push_local(out: &mut String, value: Value) {
+    out.push_str("%v");
+    out.push_str(itoa::Buffer::new().format(value.id()));
 }
+
+/// Room for the text of most instructions.
+const LINE: usize = 96;
 
 /// One way out of a block.
 pub(super) struct Edge {
@@ -27,7 +31,7 @@ pub(super) struct Edge {
 impl Edge {
     /// `label %name`.
     pub fn text(&self) -> String {
-        format!("label %{}", self.detour.clone().unwrap_or_else(|| label(self.target)))
+        ["label %", &self.detour.clone().unwrap_or_else(|| label(self.target))].concat()
     }
 }
 
@@ -42,8 +46,8 @@ fn edges(ir: &Body, block: Block) -> Vec<Edge> {
 
 /// The operand of an op that changes nothing, and so is left out.
 fn passed_on(ir: &Body, op: Op) -> Option<Value> {
-    let is_cast = op.is::<Bitcast>(ir) || op.is::<AddrSpaceCast>(ir) || op.is::<SsaCopy>(ir);
-    op.operands(ir).first().copied().filter(|operand| is_cast && operand.ty(ir) == op.result(ir, 0).ty(ir))
+    let is_cast = [Bitcast::def(), AddrSpaceCast::def(), SsaCopy::def()].contains(&op.def(ir));
+    is_cast.then(|| op.operand(ir, 0)).filter(|operand| operand.ty(ir) == op.result(ir, 0).ty(ir))
 }
 
 /// The label of each block that leads to `block`, and what it passes. The detours come first, as in `mlir-translate`.
@@ -131,10 +135,13 @@ impl Exporter<'_> {
         let text =
             if op.has(ir, Traits::Terminator) { self.terminator(ir, op, edges) } else { self.instruction(ir, op) }?;
         out.push_str("  ");
-        if !super::calls::result_type(ir, op).is::<VoidType>(ir) {
-            out.extend(["%v", itoa::Buffer::new().format(op.result(ir, 0).id()), " = "]);
+        if op.result_count(ir) > 0 && !super::calls::result_type(ir, op).is::<VoidType>(ir) {
+            push_local(out, op.result(ir, 0));
+            out.push_str(" = ");
         }
-        out.extend([&text, &self.instruction_metadata(ir, op)?, "\n"]);
+        *out += &text;
+        out.extend(Some(self.instruction_metadata(ir, op)?).filter(|metadata| !metadata.is_empty()));
+        out.push('\n');
         Ok(())
     }
 
@@ -168,25 +175,44 @@ impl Exporter<'_> {
         })
     }
 
-    /// A value's name, or the constant that it is.
-    pub(super) fn value(&mut self, ir: &Body, value: Value) -> Result<String> {
-        let copies = std::iter::successors(Some(value), |value| passed_on(ir, value.defining_op(ir)?));
+    /// Appends a value's name, or the constant that it is.
+    pub(super) fn push_value(&mut self, out: &mut String, ir: &Body, mut value: Value) -> Result<()> {
         // In a block that nothing leads to, copies can form a circle.
-        let Some(value) = copies
-            .take(ir.op_capacity())
-            .find(|value| value.defining_op(ir).and_then(|op| passed_on(ir, op)).is_none())
-        else {
-            return Ok("poison".into());
-        };
-        let constant = value.defining_op(ir).map(|op| self.constant_result(ir, op)).transpose()?;
-        Ok(constant.flatten().unwrap_or_else(|| local(value)))
+        for _ in 0..=ir.op_capacity() {
+            let definition = value.defining_op(ir);
+            if let Some(original) = definition.and_then(|op| passed_on(ir, op)) {
+                value = original;
+                continue;
+            }
+            match definition.map(|op| self.constant_result(ir, op)).transpose()?.flatten() {
+                Some(constant) => *out += &constant,
+                None => push_local(out, value),
+            }
+            return Ok(());
+        }
+        *out += "poison";
+        Ok(())
+    }
+
+    pub(super) fn value(&mut self, ir: &Body, value: Value) -> Result<String> {
+        let mut text = String::new();
+        self.push_value(&mut text, ir, value).map(|()| text)
     }
 
     pub(super) fn typed(&mut self, ir: &Body, value: Value) -> Result<String> {
-        Ok([&*self.ty(value.ty(ir))?, " ", &self.value(ir, value)?].concat())
+        self.typed_list(ir, &[value])
     }
 
     pub(super) fn typed_list(&mut self, ir: &Body, values: &[Value]) -> Result<String> {
-        joined(values.iter().map(|&value| self.typed(ir, value)))
+        let mut text = String::with_capacity(LINE);
+        for (index, &value) in values.iter().enumerate() {
+            if index > 0 {
+                text += ", ";
+            }
+            text += &self.ty(value.ty(ir))?;
+            text.push(' ');
+            self.push_value(&mut text, ir, value)?;
+        }
+        Ok(text)
     }
 }

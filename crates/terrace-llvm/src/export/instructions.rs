@@ -17,7 +17,9 @@ pub(super) fn modifiers(ir: &Body, op: Op) -> String {
         ("weak", "weak"),
         ("volatile_", "volatile"),
     ];
-    let is_default = |(field, slot): (&AttrField, &Option<Attr>)| !field.is_significant(ir, *slot);
+    let is_modifier = |name: &str| name.ends_with("Flags") || words.iter().any(|word| word.0 == name);
+    let is_default =
+        |(field, slot): (&AttrField, &Option<Attr>)| !field.is_significant(ir, *slot) || !is_modifier(field.name);
     if op.def(ir).attrs.iter().zip(op.slots(ir)).all(is_default) {
         return String::new();
     }
@@ -75,7 +77,7 @@ impl Exporter<'_> {
             modifiers = if modifiers.contains("inbounds") { " inbounds".into() } else { String::new() };
         }
         let result = op.result_types(ir).first().map(|&ty| self.ty(ty)).transpose()?.unwrap_or_default();
-        let atomic = match inherent::<AtomicOrdering>(ir, op, "ordering") {
+        let atomic = || match inherent::<AtomicOrdering>(ir, op, "ordering") {
             Some(AtomicOrdering::NotAtomic) | None => "",
             Some(_) => " atomic",
         };
@@ -89,7 +91,7 @@ impl Exporter<'_> {
                     if name == "load" { format!("{result}, ") } else { String::new() },
                     self.typed_list(ir, operands)?,
                 );
-                return Ok(format!("{name}{atomic}{modifiers} {ty}{operands}{}", ordering_and_alignment(ir, op)?));
+                return Ok([name, atomic(), &modifiers, " ", &ty, &operands, &ordering_and_alignment(ir, op)?].concat());
             }
             "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "and" | "or" | "xor" | "shl" | "lshr"
             | "ashr" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => self.pair(ir, op)?,
@@ -103,7 +105,8 @@ impl Exporter<'_> {
             "extractvalue" | "insertvalue" => {
                 let position = inherent::<I64Array>(ir, op, "position").unwrap_or_default();
                 ensure!(!position.is_empty(), "needs a position");
-                self.typed_list(ir, operands)? + &position.iter().map(|index| format!(", {index}")).collect::<String>()
+                let append = |text: String, &index: &i64| text + ", " + itoa::Buffer::new().format(index);
+                position.iter().fold(self.typed_list(ir, operands)?, append)
             }
             "shufflevector" => {
                 format!("{}, {}", self.typed_list(ir, operands)?, self.shuffle_mask(ir, ShuffleVector::wrap(op))?)
@@ -126,12 +129,13 @@ impl Exporter<'_> {
             }
             _ => bail!("cannot be inside a function"),
         };
-        Ok([name, &modifiers, " ", &rest].concat())
+        Ok(String::with_capacity(name.len() + modifiers.len() + 1 + rest.len()) + name + &modifiers + " " + &rest)
     }
 
     /// Two operands, with their type once.
     fn pair(&mut self, ir: &Body, op: Op) -> Result<String> {
-        Ok([&self.typed(ir, op.operand(ir, 0))?, ", ", &self.value(ir, op.operand(ir, 1))?].concat())
+        let mut text = self.typed(ir, op.operand(ir, 0))? + ", ";
+        self.push_value(&mut text, ir, op.operand(ir, 1)).map(|()| text)
     }
 
     fn shuffle_mask(&mut self, ir: &Body, op: ShuffleVector) -> Result<String> {

@@ -112,7 +112,8 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
     }
 
     pub fn types(&self, types: &[Type]) -> Result<Types> {
-        types.iter().map(|&ty| self.ty(ty)).collect()
+        let mut converted = Types::new();
+        types.iter().try_for_each(|&ty| self.ty(ty).map(|ty| converted.push(ty))).map(|()| converted)
     }
 
     /// Whether the op's operands and results have types that stand for themselves.
@@ -130,12 +131,14 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
     }
 
     pub fn values(&mut self, values: &[Value]) -> Values {
-        values.iter().map(|&value| self.operand(value)).collect()
+        let mut converted = Values::new();
+        values.iter().for_each(|&value| converted.push(self.operand(value)));
+        converted
     }
 
     /// What all the operands of `op` have become.
     pub fn operands(&mut self, op: Op) -> Values {
-        self.values(&Values::from(op.operands(self)))
+        self.values(&Values::from_slice(op.operands(self)))
     }
 
     /// Has `values`, of any types, stand for the results of `op`, which goes when the conversion ends.
@@ -212,9 +215,13 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
         }
     }
 
-    fn latest(&self, value: Value) -> Value {
-        let next = |value: &Value| self.replacements.get(value.id()).map(|replacement| replacement.0.value(self));
-        std::iter::successors(Some(value), next).take(self.value_capacity()).last().unwrap_or(value)
+    fn latest(&self, mut value: Value) -> Value {
+        // In a graph region, replacements can form a circle.
+        for _ in 1..self.value_capacity() {
+            let Some(Replacement(next)) = self.replacements.get(value.id()) else { break };
+            value = next.value(self);
+        }
+        value
     }
 
     /// `value` as a `ty`, through the one cast that follows its definition.
@@ -247,7 +254,8 @@ impl<'a, S: TypeConverter> Converter<'a, S> {
             Change::Inserted(op) if op.id() >= first_new && !self.is_gone(op) => Some(op),
             _ => None,
         });
-        let mut built: Built = new.collect();
+        let mut built = Built::new();
+        new.for_each(|op| built.push(op));
         self.changes.clear();
         built.sort_unstable_by_key(|op| op.id());
         built.dedup();

@@ -17,7 +17,7 @@ mod translate;
 mod watch;
 
 use crate::Compiler;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
@@ -111,11 +111,13 @@ pub fn main_with(compiler: &Compiler, words: impl IntoIterator<Item = OsString>)
 #[doc(hidden)]
 pub fn run(compiler: &Compiler, words: Vec<OsString>, streams: &mut Streams) -> u8 {
     let cx = Context::new();
-    let words = match tools::as_clap_spells_them(compiler, words) {
+    let grammar = Command::command();
+    let words = match tools::as_clap_spells_them(compiler, &grammar, words) {
         Ok(words) => words,
         Err(diagnostic) => return Failure::Usage(diagnostic).report(&cx, streams),
     };
-    let command = match Command::try_parse_from(std::iter::once("terrace".into()).chain(words)) {
+    let matches = grammar.try_get_matches_from(std::iter::once("terrace".into()).chain(words));
+    let command = match matches.and_then(|mut matches| Command::from_arg_matches_mut(&mut matches)) {
         Ok(command) => command,
         Err(error) => {
             _ = write!(

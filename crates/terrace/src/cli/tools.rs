@@ -43,8 +43,11 @@ pub fn as_tool(program: &OsStr, words: Vec<OsString>) -> Vec<OsString> {
 
 /// Upstream's tools take a long flag after one dash as well as after two, and `=true` or `=false` after a switch. `opt` has a
 /// flag for each pass.
-pub fn as_clap_spells_them(compiler: &Compiler, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
-    let command = Command::command();
+pub fn as_clap_spells_them(
+    compiler: &Compiler,
+    command: &clap::Command,
+    mut words: Vec<OsString>,
+) -> Result<Vec<OsString>> {
     let flags: Vec<_> = words
         .first()
         .and_then(|name| command.find_subcommand(name))

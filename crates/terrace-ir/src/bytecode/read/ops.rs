@@ -84,7 +84,7 @@ impl Reader<'_> {
 
     fn finish_body(&mut self, mut scope: Scope, root: OpState) -> Result<Body> {
         self.read_skipped(&mut scope)?;
-        scope.ir.create_root(root);
+        scope.ir.create_root(&root);
         use_order::restore(&mut scope.ir, &scope.defined, scope.orders)?;
         scope.ir.compact();
         Ok(scope.ir)
@@ -183,7 +183,7 @@ impl Reader<'_> {
         let (region_count, is_isolated) = if parts & has::REGIONS != 0 { self.flagged()? } else { (0, false) };
         if !name.def.has(Traits::OwnsBody) {
             state.regions = self.regions(scope, region_count, is_isolated)?;
-            let op = scope.ir.create(state);
+            let op = scope.ir.create(&state);
             return scope.define(region, &op.results(&scope.ir), orders).map(|()| op);
         }
         let takes_nothing = state.operands.is_empty() && state.result_types.is_empty() && state.successors.is_empty();

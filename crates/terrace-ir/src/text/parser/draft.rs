@@ -10,19 +10,38 @@ use smallvec::{SmallVec, smallvec};
 pub struct Draft {
     pub(super) state: OpState,
     pub(super) attr_fields: &'static [AttrField],
-    operands: SmallVec<[SmallVec<[Operand; 2]>; 4]>,
-    /// For each group of operands, and then each of results.
-    types: SmallVec<[Option<Types>; 6]>,
+    operands: Grouped<Operand>,
+    /// The groups of operands are numbered first, and then those of results.
+    types: Grouped<Type>,
+    /// A bit for each group whose types have been given, even if there are none.
+    typed_groups: u128,
     regions: Vec<(usize, Region)>,
 }
 
+/// Items, each with the number of its group.
+type Grouped<T> = SmallVec<[(usize, T); 4]>;
+
+/// Takes the items of `group` from the front of a list that is sorted by groups.
+#[inline]
+fn take_group<'a, T>(sorted: &mut &'a [(usize, T)], group: usize) -> &'a [(usize, T)] {
+    let taken;
+    (taken, *sorted) = sorted.split_at(sorted.iter().take_while(|item| item.0 == group).count());
+    taken
+}
+
+fn count_in<T>(items: &[(usize, T)], group: usize) -> usize {
+    items.iter().filter(|item| item.0 == group).count()
+}
+
 impl Draft {
+    #[inline]
     pub(super) fn new(def: &'static OpDef, loc: Loc) -> Self {
         Self {
             state: OpState::new(def, loc),
             attr_fields: def.attrs,
-            operands: smallvec![SmallVec::new(); def.operands.len()],
-            types: smallvec![None; def.operands.len() + def.results.len()],
+            operands: Grouped::new(),
+            types: Grouped::new(),
+            typed_groups: 0,
             regions: Vec::new(),
         }
     }
@@ -45,26 +64,27 @@ impl Draft {
 
     /// Adds to a group of operands.
     pub fn operands(&mut self, field: Field, operands: impl IntoIterator<Item = Operand>) {
-        self.operands[field.index()].extend(operands);
+        operands.into_iter().for_each(|operand| self.operands.push((field.index(), operand)));
     }
 
     pub fn operand_count(&self, field: Field) -> usize {
-        self.operands[field.index()].len()
+        count_in(&self.operands, field.index())
     }
 
     /// Adds to the types of a group of operands or results.
     pub fn types(&mut self, field: Field, types: impl IntoIterator<Item = Type>) {
         let group = self.group(field);
-        self.types[group].get_or_insert_default().extend(types);
+        self.typed_groups |= 1 << group;
+        types.into_iter().for_each(|ty| self.types.push((group, ty)));
     }
 
     /// The types that have been given for a group.
-    pub fn types_of(&self, field: Field) -> &[Type] {
-        self.types[self.group(field)].as_deref().unwrap_or_default()
+    pub fn types_of(&self, field: Field) -> Types {
+        self.types.iter().filter(|item| item.0 == self.group(field)).map(|item| item.1).collect()
     }
 
     fn group(&self, field: Field) -> usize {
-        field.index() + if matches!(field, Field::Result(_)) { self.operands.len() } else { 0 }
+        field.index() + if matches!(field, Field::Result(_)) { self.def().operands.len() } else { 0 }
     }
 
     pub fn set(&mut self, field: Field, attr: impl Into<Option<Attr>>) {
@@ -132,38 +152,42 @@ impl Draft {
 
     /// Resolves the operands. The flag says whether the result types are still to be inferred from the op itself.
     pub(super) fn finish(&mut self, p: &mut Parser) -> Result<bool> {
-        let (def, cx, state) = (self.def(), p.cx, &mut self.state);
-        let (operand_types, result_types) = self.types.split_at(def.operands.len());
+        if !self.operands.is_sorted_by_key(|item| item.0) || !self.types.is_sorted_by_key(|item| item.0) {
+            self.operands.sort_by_key(|item| item.0);
+            self.types.sort_by_key(|item| item.0);
+        }
+        let (def, cx, first_result, state) = (self.def(), p.cx, self.def().operands.len(), &mut self.state);
+        let (mut operands, mut types) = (self.operands.as_slice(), self.types.as_slice());
+        let is_typed = |group: usize| self.typed_groups >> group & 1 == 1;
         let mut bindings = Bindings::new(def);
-        for (group, types) in def.operands.iter().chain(def.results).zip(&self.types) {
-            types.iter().filter_map(|types| types.first()).for_each(|&ty| bindings.observe(&group.rule, ty));
+        for &(group, ty) in types {
+            bindings.observe(&def.operands.get(group).unwrap_or_else(|| &def.results[group - first_result]).rule, ty);
         }
         let implied = |group: &ValueField| {
             bindings.implied(cx, &group.rule).ok_or_else(|| error!("has no type that its '{}' could be of", group.name))
         };
-        let infer = def.infer.is_some() && result_types.iter().all(Option::is_none);
-        if !infer {
-            for (group, written) in def.results.iter().zip(result_types) {
-                match written {
-                    Some(types) => state.result_types.extend_from_slice(types),
-                    None if group.arity == Arity::One => state.result_types.push(implied(group)?),
-                    None => {}
-                }
-            }
-            let size = |(group, written): (&ValueField, &Option<Types>)| {
-                written.as_ref().map_or(usize::from(group.arity == Arity::One), Types::len)
-            };
-            state.set_segments(cx, def.result_segments, def.results.iter().zip(result_types).map(size));
-        }
-        for ((group, operands), written) in def.operands.iter().zip(&self.operands).zip(operand_types) {
-            let (count, name) = (written.as_ref().map_or(operands.len(), Types::len), group.name);
+        for (number, group) in def.operands.iter().enumerate() {
+            let (operands, types) = (take_group(&mut operands, number), take_group(&mut types, number));
+            let (count, name) = (if is_typed(number) { types.len() } else { operands.len() }, group.name);
             ensure!(count == operands.len(), "has {} values for '{name}', but {count} types", operands.len());
-            for (index, &operand) in operands.iter().enumerate() {
-                let ty = written.as_ref().map_or_else(|| implied(group), |types| Ok(types[index]))?;
+            for (index, &(_, operand)) in operands.iter().enumerate() {
+                let ty = types.get(index).map_or_else(|| implied(group), |written| Ok(written.1))?;
                 state.operands.push(p.resolve(operand, ty)?);
             }
         }
-        state.set_segments(cx, def.operand_segments, self.operands.iter().map(SmallVec::len));
+        state.set_segments(cx, def.operand_segments, (0..first_result).map(|group| count_in(&self.operands, group)));
+        let infer = def.infer.is_some() && self.typed_groups >> first_result == 0;
+        if !infer {
+            let is_implied = |number: usize, group: &ValueField| !is_typed(number) && group.arity == Arity::One;
+            for (number, group) in (first_result..).zip(def.results) {
+                take_group(&mut types, number).iter().for_each(|written| state.result_types.push(written.1));
+                if is_implied(number, group) {
+                    state.result_types.push(implied(group)?);
+                }
+            }
+            let size = |(number, group)| count_in(&self.types, number) + usize::from(is_implied(number, group));
+            state.set_segments(cx, def.result_segments, (first_result..).zip(def.results).map(size));
+        }
         for (index, field) in def.regions.iter().enumerate() {
             let before = state.regions.len();
             state.regions.extend(self.regions.iter().filter(|region| region.0 == index).map(|region| region.1));

@@ -6,7 +6,8 @@ use crate::{Attr, Result, Type, Types, error};
 
 impl Parser<'_> {
     pub(super) fn elements_of_format(&mut self, d: &mut Draft, elements: &[Element]) -> Result<()> {
-        elements.iter().try_for_each(|element| self.element_of_format(d, element))
+        let mut spelled = elements.iter().filter(|element| !matches!(element, Element::Space | Element::Newline));
+        spelled.try_for_each(|element| self.element_of_format(d, element))
     }
 
     fn element_of_format(&mut self, d: &mut Draft, element: &Element) -> Result<()> {
@@ -77,13 +78,12 @@ impl Parser<'_> {
     pub fn field_types(&mut self, d: &mut Draft, field: Field) -> Result<()> {
         let group = d.def().value_field(field);
         let constraint = d.def().constraint_of(&group.rule);
-        let types = match (group.arity, constraint.and_then(|constraint| constraint.dialect_type)) {
-            (Arity::One, Some(def)) => Types::from_slice(&[self.short_type(def())?]),
-            (Arity::One, None) => Types::from_slice(&[self.ty()?]),
-            (Arity::Optional, _) => self.optional_type()?.into_iter().collect(),
-            (Arity::Variadic, _) => self.optional_types()?,
-        };
-        d.types(field, types);
+        match (group.arity, constraint.and_then(|constraint| constraint.dialect_type)) {
+            (Arity::One, Some(def)) => d.types(field, [self.short_type(def())?]),
+            (Arity::One, None) => d.types(field, [self.ty()?]),
+            (Arity::Optional, _) => d.types(field, self.optional_type()?),
+            (Arity::Variadic, _) => d.types(field, self.optional_types()?),
+        }
         Ok(())
     }
 

@@ -55,8 +55,8 @@ pub struct Parser<'a> {
     ir: Body,
     scope: scope::Scope<'a>,
     default_dialect: &'static str,
-    known_ops: HashMap<(&'static str, &'a str), &'static OpDef>,
-    known_types: HashMap<&'a str, Type>,
+    known_ops: HashMap<tokens::Word<'a>, &'static OpDef>,
+    known_types: HashMap<tokens::Word<'a>, Type>,
     attr_aliases: HashMap<&'a str, Attr>,
     type_aliases: HashMap<&'a str, Type>,
     /// Locations that name an alias which is defined further on.

@@ -1,9 +1,13 @@
 //! Ops, blocks and regions.
 
+use super::tokens::Word;
 use super::{Argument, Draft, Operand, Parser};
 use crate::dialect::{BlockCount, Field, OpDef, Syntax, Traits, UNREGISTERED};
 use crate::{Attr, Block, Body, Builder, Diagnostic, Loc, Op, OpState, Point, Region, Result, ensure, error};
 use smallvec::SmallVec;
+
+/// Each with the number of results that it stands for.
+type ResultNames = SmallVec<[(Operand, usize); 2]>;
 
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self, block: Block) -> Result<()> {
@@ -11,26 +15,28 @@ impl<'a> Parser<'a> {
             op.move_to(&mut self.ir, Point::End(block));
             return Ok(());
         }
-        let start = self.here();
-        let names = self.result_names()?;
+        let (start, mut names) = (self.here(), ResultNames::new());
+        self.result_names(&mut names)?;
         let loc = self.here();
         let op = self.named_operation(loc).map_err(|error| error.at(loc))?;
         op.move_to(&mut self.ir, Point::End(block));
-        let (named, results) = (names.iter().map(|name| name.1).fold(0, usize::saturating_add), op.results(&self.ir));
-        if !names.is_empty() && named != results.len() {
-            return Err(
-                error!("'{}' has {} results, but {named} are named", op.name(&self.ir), results.len()).at(start)
-            );
+        let (named, results) =
+            (names.iter().map(|name| name.1).fold(0, usize::saturating_add), op.result_count(&self.ir));
+        if !names.is_empty() && named != results {
+            return Err(error!("'{}' has {results} results, but {named} are named", op.name(&self.ir)).at(start));
         }
-        let mut results = results.into_iter();
-        names.into_iter().try_for_each(|(name, count)| self.define(name, results.by_ref().take(count).collect()))
+        let mut next = 0;
+        for &(name, count) in &names {
+            self.define(name, op.result(&self.ir, next), count as u32)?;
+            next += count;
+        }
+        Ok(())
     }
 
     /// `%a, %b:2 =`, or nothing.
-    fn result_names(&mut self) -> Result<SmallVec<[(Operand, usize); 2]>> {
-        let mut names = SmallVec::new();
+    fn result_names(&mut self, names: &mut ResultNames) -> Result<()> {
         if !self.at("%") {
-            return Ok(names);
+            return Ok(());
         }
         loop {
             let name = self.value_name()?;
@@ -40,7 +46,7 @@ impl<'a> Parser<'a> {
             }
             names.push((name, count as usize));
             if !self.eat(",") {
-                return self.expect("=").map(|()| names);
+                return self.expect("=");
             }
         }
     }
@@ -60,7 +66,9 @@ impl<'a> Parser<'a> {
         if self.at("\"") {
             let name = self.string()?;
             let def = self.generic_def(&name)?;
-            return self.in_own_body(def, |p| Ok((p.generic_op(def, &name, loc)?, false)));
+            return self.in_own_body(def, |p| {
+                p.generic_op(def, &name, loc).and_then(|mut state| p.finish_op(&mut state, false))
+            });
         }
         let (start, name) = (self.position, self.keyword().map_err(|_| self.expected("an op"))?);
         let def = self.custom_def(name)?;
@@ -80,40 +88,49 @@ impl<'a> Parser<'a> {
             let about_op = |error: Diagnostic| {
                 if error.loc() == Loc::UNKNOWN { error.about(&format!("'{}'", def.name)) } else { error }
             };
-            read.and_then(|()| draft.finish(p)).map(|infer| (draft.state, infer)).map_err(about_op)
+            let infer = read.and_then(|()| draft.finish(p)).map_err(about_op)?;
+            p.finish_op(&mut draft.state, infer)
         });
         self.default_dialect = outer_default;
         op
     }
 
-    /// Reads an op, in a new body if it has one. `read` also says whether its result types are to be inferred.
-    fn in_own_body(
-        &mut self,
-        def: &'static OpDef,
-        read: impl FnOnce(&mut Self) -> Result<(OpState, bool)>,
-    ) -> Result<Op> {
-        let outer = def
-            .has(Traits::OwnsBody)
-            .then(|| (std::mem::replace(&mut self.ir, Body::empty(self.cx)), std::mem::take(&mut self.scope)));
-        let (mut state, infer) = read(self)?;
-        state.loc = self.trailing_location(state.loc)?;
-        let Some((outer_body, outer_scope)) = outer else {
-            let op = self.ir.create(state);
-            if infer {
-                let types = crate::verify::inputs(&self.ir, op).and_then(|()| op.infer_result_types(&self.ir));
-                let types = types.map_err(|error| op.blame(&self.ir, error))?;
-                self.ir.add_results(op, &types);
-            }
-            return Ok(op);
-        };
-        let takes_nothing = state.operands.is_empty() && state.result_types.is_empty() && state.successors.is_empty();
-        ensure!(takes_nothing, "'{}' has no operands, results or successors", def.name);
+    /// Runs `read`, which makes an op of kind `def`, in a new body if that has one.
+    #[inline]
+    fn in_own_body(&mut self, def: &'static OpDef, mut read: impl FnMut(&mut Self) -> Result<Op>) -> Result<Op> {
+        if def.has(Traits::OwnsBody) { self.in_new_body(&mut read) } else { read(self) }
+    }
+
+    fn in_new_body(&mut self, read: &mut dyn FnMut(&mut Self) -> Result<Op>) -> Result<Op> {
+        let (outer_body, outer_scope) =
+            (std::mem::replace(&mut self.ir, Body::empty(self.cx)), std::mem::take(&mut self.scope));
+        read(self)?;
         self.finish_scope(Some(&outer_scope))?;
-        self.ir.create_root(state);
         self.ir.compact();
         self.scope = outer_scope;
         let body = std::mem::replace(&mut self.ir, outer_body);
         Ok(self.ir.adopt(body))
+    }
+
+    /// Reads the op's location, and makes it. `infer` says whether its result types are still to be found.
+    fn finish_op(&mut self, state: &mut OpState, infer: bool) -> Result<Op> {
+        if self.at("loc") {
+            state.loc = self.trailing_location(state.loc)?;
+        }
+        if state.def.has(Traits::OwnsBody) {
+            let takes_nothing =
+                state.operands.is_empty() && state.result_types.is_empty() && state.successors.is_empty();
+            ensure!(takes_nothing, "'{}' has no operands, results or successors", state.def.name);
+            self.ir.create_root(state);
+            return Ok(self.ir.root());
+        }
+        let op = self.ir.create(state);
+        if infer {
+            let types = crate::verify::inputs(&self.ir, op).and_then(|()| op.infer_result_types(&self.ir));
+            let types = types.map_err(|error| op.blame(&self.ir, error))?;
+            self.ir.add_results(op, &types);
+        }
+        Ok(op)
     }
 
     /// The name of an op, for syntax that stands for one which it does not spell.
@@ -123,13 +140,14 @@ impl<'a> Parser<'a> {
     }
 
     fn custom_def(&mut self, name: &'a str) -> Result<&'static OpDef> {
-        let default = if name.contains('.') { "" } else { self.default_dialect };
-        if let Some(def) = self.known_ops.get(&(default, name)) {
+        let is_meant = |def: &&&OpDef| def.name.len() == name.len() || def.dialect.name == self.default_dialect;
+        if let Some(def) = self.known_ops.get(&Word(name)).filter(is_meant) {
             return Ok(def);
         }
+        let default = if name.contains('.') { "" } else { self.default_dialect };
         let full_name = if default.is_empty() { name.to_string() } else { format!("{default}.{name}") };
         let def = self.registry.op_to_read(&full_name).ok_or_else(|| self.unknown_op(name))?;
-        self.known_ops.insert((default, name), def);
+        self.known_ops.insert(Word(name), def);
         Ok(def)
     }
 
@@ -245,7 +263,7 @@ impl<'a> Parser<'a> {
     fn block_contents(&mut self, block: Block, arguments: &[Argument]) -> Result<()> {
         for argument in arguments {
             let value = block.add_argument(&mut self.ir, argument.ty, argument.loc);
-            self.define(argument.name, smallvec::smallvec![value])?;
+            self.define(argument.name, value, 1)?;
         }
         while !self.at("}") && !self.at("^") {
             self.operation(block)?;

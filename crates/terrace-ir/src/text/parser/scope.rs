@@ -1,7 +1,8 @@
 //! The names of values and blocks.
 
 use super::Parser;
-use crate::{Attr, Block, HashMap, Loc, Region, Result, Type, Value, Values, error};
+use super::tokens::Word;
+use crate::{Attr, Block, HashMap, Loc, Region, Result, Type, Value, error};
 
 /// A use of a value, before its type is known.
 #[derive(Clone, Copy)]
@@ -32,15 +33,33 @@ impl Operand {
 /// The names that one body can see.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
-    defined: HashMap<&'a str, (Values, Loc)>,
+    /// A name stays here after its region has ended, until it is defined again.
+    defined: HashMap<Word<'a>, Definition>,
+    /// Whether each region that has begun is still being read.
+    is_open: Vec<bool>,
     /// Values that were used before they were defined, each with its stand-in and its first use.
     awaited: HashMap<(&'a str, u32), (Value, Operand)>,
     regions: Vec<RegionScope<'a>>,
 }
 
-#[derive(Default)]
+/// What a name stands for: an argument, or neighbouring results of one op.
+#[derive(Clone, Copy)]
+struct Definition {
+    first: Value,
+    count: u32,
+    loc: Loc,
+    region: u32,
+}
+
+impl<'a> Scope<'a> {
+    #[inline]
+    fn find(&self, name: &'a str) -> Option<Definition> {
+        self.defined.get(&Word(name)).copied().filter(|definition| self.is_open[definition.region as usize])
+    }
+}
+
 struct RegionScope<'a> {
-    values: Vec<&'a str>,
+    number: u32,
     /// Each block with the position of its first mention.
     blocks: HashMap<&'a str, (Block, usize)>,
 }
@@ -90,6 +109,7 @@ impl<'a> Parser<'a> {
         Ok(pairs?.into_iter().unzip())
     }
 
+    #[inline]
     fn name_of(&self, operand: Operand) -> &'a str {
         &self.text[operand.start..operand.start + operand.length as usize]
     }
@@ -101,15 +121,11 @@ impl<'a> Parser<'a> {
     /// The value that `operand` names, which must be of type `ty`.
     pub(super) fn resolve(&mut self, operand: Operand, ty: Type) -> Result<Value> {
         let name = self.name_of(operand);
-        let (value, earlier) = match self.scope.defined.get(name) {
-            Some((values, loc)) => match values.get(operand.number as usize) {
-                Some(&value) => (value, *loc),
-                None => {
-                    return Err(
-                        error!("%{name} has {} results, and so no #{}", values.len(), operand.number).at(operand.loc)
-                    );
-                }
-            },
+        let (value, earlier) = match self.scope.find(name) {
+            Some(Definition { count, .. }) if operand.number >= count => {
+                return Err(error!("%{name} has {count} results, and so no #{}", operand.number).at(operand.loc));
+            }
+            Some(Definition { first, loc, .. }) => (first.later(operand.number as usize), loc),
             None => {
                 let awaited = self.scope.awaited.entry((name, operand.number));
                 let (value, first) = *awaited.or_insert_with(|| (self.ir.placeholder(ty), operand));
@@ -124,9 +140,10 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    pub(super) fn define(&mut self, operand: Operand, values: Values) -> Result<()> {
+    /// Names `count` values, from `first` on.
+    pub(super) fn define(&mut self, operand: Operand, first: Value, count: u32) -> Result<()> {
         let name = self.name_of(operand);
-        for (number, &value) in (0..).zip(&values) {
+        for (number, value) in (0..count).map(|number| (number, first.later(number as usize))) {
             if !self.scope.awaited.is_empty()
                 && let Some((stand_in, first)) = self.scope.awaited.remove(&(name, number))
             {
@@ -142,11 +159,13 @@ impl<'a> Parser<'a> {
                 stand_in.replace_uses(&mut self.ir, value);
             }
         }
-        if let Some((_, first)) = self.scope.defined.insert(name, (values, operand.loc)) {
-            return Err(error!("%{name} is defined twice").at(operand.loc).note(first, "it is first defined here"));
+        let region = self.scope.regions.last().ok_or_else(|| error!("no value can be named here"))?.number;
+        match self.scope.defined.insert(Word(name), Definition { first, count, loc: operand.loc, region }) {
+            Some(Definition { region, loc, .. }) if self.scope.is_open[region as usize] => {
+                Err(error!("%{name} is defined twice").at(operand.loc).note(loc, "it is first defined here"))
+            }
+            _ => Ok(()),
         }
-        self.scope.regions.last_mut().into_iter().for_each(|region| region.values.push(name));
-        Ok(())
     }
 
     /// `^name`: a block of the region being read, which may be defined later.
@@ -159,13 +178,13 @@ impl<'a> Parser<'a> {
     /// Runs `read` on a new region, whose names end with it.
     pub(super) fn in_region(&mut self, read: impl FnOnce(&mut Self, Region) -> Result<()>) -> Result<Region> {
         let region = Region::create(&mut self.ir);
-        self.scope.regions.push(RegionScope::default());
+        let number = self.scope.is_open.len();
+        self.scope.is_open.push(true);
+        self.scope.regions.push(RegionScope { number: number as u32, blocks: HashMap::default() });
         self.nested(|p| read(p, region))?;
-        let names = self.scope.regions.pop().unwrap_or_default();
-        for name in names.values {
-            self.scope.defined.remove(name);
-        }
-        let undefined = names.blocks.into_iter().filter(|(_, (block, _))| block.region(&self.ir).is_none());
+        self.scope.is_open[number] = false;
+        let blocks = self.scope.regions.pop().map(|names| names.blocks).unwrap_or_default();
+        let undefined = blocks.into_iter().filter(|(_, (block, _))| block.region(&self.ir).is_none());
         match undefined.min_by_key(|(_, (_, position))| *position) {
             Some((name, (_, position))) => Err(error!("the block ^{name} is never defined").at(self.loc_at(position))),
             None => Ok(region),
@@ -173,12 +192,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Checks, at the end of a body, that every value it used was defined in it.
-    pub(super) fn finish_scope(&self, outer: Option<&Scope>) -> Result<()> {
+    pub(super) fn finish_scope(&self, outer: Option<&Scope<'a>>) -> Result<()> {
         let first = self.scope.awaited.iter().min_by_key(|(_, (_, operand))| operand.start);
         let Some(((name, _), (_, operand))) = first else { return Ok(()) };
-        Err(match outer.and_then(|outer| outer.defined.get(name)) {
-            Some((_, loc)) => {
-                error!("%{name} is outside this isolated op").at(operand.loc).note(*loc, "it is defined here")
+        Err(match outer.and_then(|outer| outer.find(name)) {
+            Some(Definition { loc, .. }) => {
+                error!("%{name} is outside this isolated op").at(operand.loc).note(loc, "it is defined here")
             }
             None => error!("%{name} is not defined").at(operand.loc),
         })

@@ -5,6 +5,7 @@ use crate::num::Int;
 use crate::text::{is_keyword_byte, starts_keyword};
 use crate::{Diagnostic, Loc, Name, Result, error};
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 /// A number as it is written, without its sign.
 #[derive(Clone, Copy)]
@@ -12,6 +13,27 @@ pub(super) enum Digits<'a> {
     Decimal(&'a str),
     Hex(&'a str),
     Float(&'a str),
+}
+
+/// A name as a key of a table. Most are so short that a call of `memcmp` would cost more than comparing them.
+#[derive(Clone, Copy, Eq)]
+pub(super) struct Word<'a>(pub &'a str);
+
+impl PartialEq for Word<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match self.0.len() {
+            length @ ..8 => length == other.0.len() && self.0.bytes().zip(other.0.bytes()).all(|(a, b)| a == b),
+            _ => self.0 == other.0,
+        }
+    }
+}
+
+impl Hash for Word<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.0.as_bytes());
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -37,9 +59,17 @@ impl<'a> Parser<'a> {
         taken
     }
 
+    #[inline]
     fn skip(&mut self, length: usize) {
         self.previous_end = self.position + length;
-        let mut rest = &self.text.as_bytes()[self.previous_end..];
+        self.position = self.previous_end + usize::from(self.byte(length) == b' ');
+        if matches!(self.byte(0), 0..=b' ' | b'/') {
+            self.skip_blanks();
+        }
+    }
+
+    fn skip_blanks(&mut self) {
+        let mut rest = self.rest();
         loop {
             rest = match rest {
                 [b' ' | b'\n' | b'\t' | b'\r', after @ ..] => after,
@@ -56,11 +86,13 @@ impl<'a> Parser<'a> {
         start + self.rest()[start..].iter().take_while(|&&byte| belongs(byte)).count()
     }
 
+    #[inline]
     pub(super) fn loc_at(&self, offset: usize) -> Loc {
         self.source.start.map_or(Loc::UNKNOWN, |start| Loc::at(start + offset as u32))
     }
 
     /// The place of the next token.
+    #[inline]
     pub fn here(&self) -> Loc {
         self.loc_at(self.position)
     }
@@ -100,6 +132,10 @@ impl<'a> Parser<'a> {
     /// Takes the token if it comes next.
     #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
+        token.bytes().next().is_none_or(|first| self.byte(0) == first) && self.eat_whole(token)
+    }
+
+    fn eat_whole(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
             self.skip(token.len());
@@ -268,8 +304,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `inner` if `token` comes first.
+    #[inline]
     pub fn after<T>(&mut self, token: &str, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
-        self.eat(token).then(|| inner(self)).transpose()
+        if self.eat(token) { inner(self).map(Some) } else { Ok(None) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Builtin types.
 
 use super::Parser;
+use super::tokens::Word;
 use crate::num::FloatKind;
 use crate::text::{is_keyword_byte, starts_keyword};
 use crate::well_formed::{self, Container};
@@ -17,13 +18,13 @@ impl<'a> Parser<'a> {
     /// A type, if one comes next.
     pub fn optional_type(&mut self) -> Result<Option<Type>> {
         let Some(text) = self.likely_type_text() else { return self.new_type() };
-        if let Some(&ty) = self.known_types.get(text) {
+        if let Some(&ty) = self.known_types.get(&Word(text)) {
             self.advance(text.len());
             return Ok(Some(ty));
         }
         let (end, ty) = (self.position + text.len(), self.new_type()?);
         if self.previous_end == end && self.distinct.is_empty() {
-            self.known_types.extend(ty.map(|ty| (text, ty)));
+            self.known_types.extend(ty.map(|ty| (Word(text), ty)));
         }
         Ok(ty)
     }

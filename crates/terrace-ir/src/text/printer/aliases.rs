@@ -1,7 +1,7 @@
 //! `#map`, `#loc1`, `!tuple`: which types and attributes get a name, and in what order those are defined.
 
 use super::Printer;
-use crate::body::Outlines;
+use crate::body::Outline;
 use crate::extent::Item;
 use crate::{Attr, AttrData, Context, HashMap, HashSet, Op, TypeData};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ struct Search {
     /// The item whose contents are being printed.
     parent: Option<usize>,
     in_op_location: bool,
-    searched: Outlines,
+    searched: HashSet<Outline>,
     /// What a helper has met and not looked into, each with whether it is an op's location.
     met: Vec<(Item, bool)>,
     has_met: HashSet<(Item, bool)>,
@@ -91,7 +91,8 @@ impl Printer<'_> {
     /// Most ops are like an earlier one in all that could have an alias.
     pub(super) fn may_have_new_aliases(&mut self, op: Op) -> bool {
         let ir = self.ir;
-        !self.search().searched.repeats(ir, op)
+        let is_plain = op.regions(ir).is_empty() && op.successor_count(ir) == 0;
+        !is_plain || Outline::of(ir, op).is_none_or(|outline| self.search().searched.insert(outline))
     }
 
     /// Notes an item that an op has. The alias of an op's location may be defined after its use.
@@ -150,7 +151,8 @@ impl Printer<'_> {
         found.sort_by_cached_key(|found| (found.depth, matches!(found.item, Item::Attr(_)), found.stem.clone()));
         let mut counts = HashMap::<String, usize>::default();
         for Found { item, stem, deferred, .. } in found {
-            let stem = super::names::sanitize(&stem.unwrap_or_default());
+            let (hint, mut stem) = (stem.unwrap_or_default(), String::new());
+            super::names::push_sanitized(&mut stem, 0, &hint);
             let count = counts.entry(stem.clone()).and_modify(|count| *count += 1).or_default();
             let mut name = format!("{}{stem}", if matches!(item, Item::Type(_)) { '!' } else { '#' });
             if *count > 0 {

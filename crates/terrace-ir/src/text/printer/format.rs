@@ -40,13 +40,29 @@ impl Printer<'_> {
                 (Element::Space, _) => self.text(" "),
                 (Element::Newline, _) => self.newline(),
                 (Element::Flag(_), _) => {}
+                (&(Element::Field(field @ Field::Operand(_)) | Element::Operands(&[field])), Some(op)) => {
+                    self.values(&op.operands(cx)[op.group_range(cx, field)])
+                }
+                (&Element::Types(&[field]), Some(op)) => {
+                    let print = if has_short_type(op.def(cx), field) { Self::short_type } else { Self::ty };
+                    self.separated(op.group_range(cx, field), |p, at| print(p, op.member(cx, field, at).ty(cx)))
+                }
+                (&Element::AttrDict { keyword }, Some(op)) => {
+                    self.attrs_but(op, if keyword { " attributes " } else { " " }, |slot| {
+                        subject.spelled >> slot & 1 == 1
+                            || !subject.fields[slot].is_significant(cx, subject.slots[slot])
+                    })
+                }
                 (&Element::Field(field @ Field::Attr(_)), _) => {
                     self.separated(attr(field), subject.fields[field.index()].codec.print)
                 }
                 (&Element::Qualified(field), _) => self.separated(attr(field), Self::attr),
                 (Element::Optional { anchors, then, otherwise }, _) => {
                     let present = anchors.iter().any(|&anchor| self.is_present(subject, anchor));
-                    self.elements(subject, if present { then } else { otherwise });
+                    let chosen = if present { then } else { otherwise };
+                    if !chosen.is_empty() {
+                        self.elements(subject, chosen);
+                    }
                 }
                 (Element::AnyOrder(clauses), _) => self.elements(subject, clauses),
                 (Element::Struct(fields), _) => {
@@ -57,13 +73,14 @@ impl Printer<'_> {
                         p.elements(subject, &[Element::Field(field)]);
                     });
                 }
-                (_, Some(op)) => self.op_element(op, subject, element),
+                (_, Some(op)) => self.op_element(op, element),
                 (_, None) => unreachable!("`dialect!` allows the other elements only for ops"),
             }
         }
     }
 
-    fn op_element(&mut self, op: Op, subject: Subject, element: &Element) {
+    #[inline(never)]
+    fn op_element(&mut self, op: Op, element: &Element) {
         let ir = self.ir;
         let values = |fields: &[Field]| match *fields {
             [only] => op.group(ir, only),
@@ -73,14 +90,8 @@ impl Printer<'_> {
         match *element {
             Element::Field(field) => self.field(op, field),
             Element::Operands(fields) => self.values(&values(fields)),
-            Element::Types(&[field]) if has_short_type(op.def(ir), field) => {
-                self.separated(types(&[field]), Self::short_type)
-            }
             Element::Types(fields) | Element::QualifiedTypes(fields) => self.types_of(&values(fields)),
             Element::FunctionType(inputs, results) => self.signature(&types(inputs), &types(results)),
-            Element::AttrDict { keyword } => self.attrs_but(op, if keyword { " attributes " } else { " " }, |slot| {
-                subject.spelled >> slot & 1 == 1 || !subject.fields[slot].is_significant(ir, subject.slots[slot])
-            }),
             Element::Custom(directive, fields) => (directive.print)(op, self, fields),
             _ => unreachable!("the other elements need no op"),
         }

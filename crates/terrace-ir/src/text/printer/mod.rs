@@ -191,6 +191,11 @@ impl<'a> Printer<'a> {
         self.text(itoa::Buffer::new().format(value));
     }
 
+    #[inline]
+    fn small_number(&mut self, number: u32) {
+        itoa::Buffer::new().format(number).bytes().for_each(|digit| self.out.push((digit & 0x7F).into()));
+    }
+
     /// An integer, or `?` for [`DYNAMIC`](crate::DYNAMIC).
     pub fn integer_or_dynamic(&mut self, value: i64) {
         if value == crate::DYNAMIC { self.text("?") } else { self.integer(value) }

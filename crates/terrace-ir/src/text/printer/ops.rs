@@ -48,9 +48,9 @@ impl<'a> Printer<'a> {
 
     fn value_name(&mut self, id: usize) {
         self.text("%");
-        match &self.names.values[id] {
-            ValueName::Number(number) => self.integer(i64::from(*number)),
-            ValueName::Text(text) => self.text(text),
+        match self.names.values[id] {
+            ValueName::Number(number) => self.small_number(number),
+            ValueName::Text(start, end) => self.text(&self.names.texts[start as usize..end as usize]),
             ValueName::Missing | ValueName::Member(_) => self.text("<<undefined>>"),
         }
     }
@@ -88,7 +88,8 @@ impl<'a> Printer<'a> {
     }
 
     pub fn block_ref(&mut self, block: Block) {
-        write!(self, "^bb{}", self.names.blocks[block.id()]);
+        self.text("^bb");
+        self.small_number(self.names.blocks[block.id()]);
     }
 
     /// ` {attributes}` for those that are not among `spelled`, unless there are none. Sizes of groups are left out.
@@ -101,6 +102,7 @@ impl<'a> Printer<'a> {
         self.attrs_but(op, " attributes ", |slot| spelled.contains(&Field::Attr(slot as u8)));
     }
 
+    #[inline]
     pub(super) fn attrs_but(&mut self, op: Op, prefix: &str, left_out: impl Fn(usize) -> bool) {
         let def = op.def(self.ir);
         let is_segments = |slot: usize| [def.operand_segments, def.result_segments].contains(&Some(slot as u8));
@@ -108,6 +110,10 @@ impl<'a> Printer<'a> {
         if op.discardable_dict(self.ir).is_none() && !(0..def.attrs.len()).any(is_listed) {
             return;
         }
+        self.listed_attrs(op, prefix, &is_listed);
+    }
+
+    fn listed_attrs(&mut self, op: Op, prefix: &str, is_listed: &dyn Fn(usize) -> bool) {
         let attrs = self.sorted_attrs(op, is_listed, true);
         if !attrs.is_empty() {
             self.text(prefix);
@@ -211,7 +217,10 @@ impl<'a> Printer<'a> {
 
     fn result_names(&mut self, op: Op) {
         let (results, names) = (op.results(self.ir), &self.names.values);
-        if !results.is_empty() {
+        if let [only] = results[..] {
+            self.value_name(only.id());
+            self.text(" = ");
+        } else if !results.is_empty() {
             let groups = results.chunk_by(|_, next| matches!(names[next.id()], ValueName::Member(_)));
             self.list("", " = ", groups, |p, group| {
                 p.value_name(group[0].id());
