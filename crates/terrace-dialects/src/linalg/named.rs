@@ -11,16 +11,6 @@ use terrace_ir::prelude::*;
 
 const MEMOIZED_MAPS: CachedAttr = CachedAttr(syntax::MEMOIZED_MAPS, formula::memoized_maps);
 
-/// A named op's text leaves out its body, which is wrong once a conversion has lowered that. It cannot stand for
-/// a body that computes on vectors or indices either.
-const HAS_OWN_BODY: SyntaxFits = SyntaxFits(|op, ir| {
-    let is_own = |inner: Op| ["arith", "complex", "linalg", "math", ""].contains(&inner.def(ir).dialect.name);
-    let is_exotic = |inner: Op| {
-        inner.operands(ir).len() > 1 && inner.result_types(ir).iter().any(|ty| ty.is_index() || ty.is_shaped(ir))
-    };
-    op.region(ir, 0).ops(ir).all(|inner| is_own(inner) && !is_exotic(inner))
-});
-
 dialect! {
     extend linalg;
 
@@ -95,7 +85,7 @@ dialect! {
         parse syntax::parse_named
         print syntax::print_named
         verify verify::operand_counts
-        extensions [HAS_OWN_BODY]
+        extensions [SyntaxFits(syntax::implies_body)]
     }
     family Converting: Named { attrs { cast: TypeFn? = TypeFn::CastSigned } }
     family Remappable: Converting { attrs { indexing_maps: ArrayOf<MapAttr>? } verify verify::remapped }

@@ -39,6 +39,15 @@ impl Payload {
         Ok(())
     }
 
+    /// Whether it has a meaning for operands of these types.
+    pub fn takes(self, cx: &Context, types: &[Type], cast: TypeFn) -> bool {
+        let scratch = &mut terrace_ir::builtin::Module::empty(cx, Loc::UNKNOWN);
+        self.build(cx, scratch, Loc::UNKNOWN, types, cast).is_ok_and(|region| {
+            let yielded = region.entry(scratch).last_op(scratch).map(|end| end.operand(scratch, 0).ty(scratch));
+            yielded == types.last().map(|&output| element_of(cx, output))
+        })
+    }
+
     /// The region for operands of these types, of which the last is the output.
     pub fn build(self, cx: &Context, ir: &mut Body, loc: Loc, types: &[Type], cast: TypeFn) -> Result<Region> {
         self.check_counts(types.len().saturating_sub(1), 1)?;

@@ -94,6 +94,17 @@ fn field_named(def: &OpDef, name: &str) -> Option<Field> {
     def.slot_named(name).map(|slot| Field::Attr(slot as u8))
 }
 
+/// A named op's text leaves out its body. That is wrong once a conversion has lowered the body, or for elements on which the
+/// name means nothing.
+pub fn implies_body(op: Op, ir: &Body) -> bool {
+    let is_own = |inner: Op| ["arith", "complex", "linalg", "math", ""].contains(&inner.def(ir).dialect.name);
+    let chosen = || op.attr(ir, "kind")?.get::<ElementwiseKind>(ir).map(Payload::Apply);
+    let cast = op.attr(ir, "cast").and_then(|cast| cast.get::<TypeFn>(ir)).unwrap_or(TypeFn::CastSigned);
+    let payload = Formula::of(op.def(ir)).payload.or_else(chosen);
+    op.region(ir, 0).ops(ir).all(is_own)
+        && payload.is_some_and(|payload| payload.takes(ir, &op.operand_types(ir), cast))
+}
+
 pub fn parse_named(p: &mut Parser, d: &mut Draft) -> Result<()> {
     let (cx, def) = (p.cx, d.def());
     let [kind, maps, cast] = ["kind", "indexing_maps", "cast"].map(|name| field_named(def, name));

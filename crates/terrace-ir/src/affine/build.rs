@@ -36,7 +36,8 @@ impl AffineExpr {
 
 fn simplified(op: AffineOp, lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     if let (Constant(a), Constant(b)) = (lhs, rhs) {
-        return op.apply(*a, *b).map(Constant);
+        // The least integer is its own negation, which lets it be written with a minus sign.
+        return op.apply(*a, *b).or(((op, *a, *b) == (Mul, i64::MIN, -1)).then_some(i64::MIN)).map(Constant);
     }
     match op {
         // Constants go to the right of symbols, and symbols to the right of dimensions.

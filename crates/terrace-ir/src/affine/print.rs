@@ -43,15 +43,16 @@ impl Printer<'_, '_> {
         self.out.write_char(')')
     }
 
-    /// The operator and right side of a sum. A negative term is written as a subtraction.
+    /// The operator and right side of a sum. A negative term is written as a subtraction, if it can be negated.
     fn addend(&mut self, term: &AffineExpr) -> fmt::Result {
+        const NEGATABLE: i64 = -i64::MAX;
         match (term, term.with_constant(Mul)) {
-            (Constant(value @ ..0), _) => write!(self.out, " - {}", value.unsigned_abs()),
+            (Constant(value @ NEGATABLE..0), _) => write!(self.out, " - {}", value.unsigned_abs()),
             (_, Some((negated, -1))) => {
                 self.out.write_str(" - ")?;
                 if negated.operands_of(Add).is_some() { self.operand(negated) } else { self.expr(negated) }
             }
-            (_, Some((scaled, factor @ ..0))) => {
+            (_, Some((scaled, factor @ NEGATABLE..0))) => {
                 self.out.write_str(" - ")?;
                 self.operand(scaled)?;
                 write!(self.out, " * {}", factor.unsigned_abs())

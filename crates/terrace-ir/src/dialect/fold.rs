@@ -2,7 +2,7 @@
 
 use super::Traits;
 use crate::num::{Float, Int};
-use crate::{Attr, Body, Context, Op, Value};
+use crate::{Attr, AttrData, Body, Context, Op, Type, Value};
 use std::ops::{Deref, DerefMut};
 
 /// What an op folds to.
@@ -35,6 +35,22 @@ pub struct Folder<'a> {
     pub cx: &'a Context,
     ir: &'a mut Body,
     assumed: &'a [(Value, Attr)],
+}
+
+impl Attr {
+    /// What a constant of another type stands for in a value of type `ty`: an integer changes its width, and a float gives
+    /// its bits. `None` for a vector whose elements would have to change.
+    #[cold]
+    pub(crate) fn converted_to(self, cx: &Context, ty: Type) -> Option<Self> {
+        let int = |bits: Int| Some(Self::new(cx, AttrData::Int(bits, ty)));
+        match (self.data(cx), ty.width(cx).filter(|_| ty.is_int(cx))) {
+            (AttrData::Int(bits, own), Some(width)) if width != bits.width() => {
+                int(bits.resize(width, *own != Type::I1 && !own.is_unsigned(cx)))
+            }
+            (AttrData::Float(float, _), Some(width)) => int(Int::from_u128(width, float.bits())),
+            _ => (!ty.is_vector(cx)).then_some(self),
+        }
+    }
 }
 
 impl<'a> Folder<'a> {

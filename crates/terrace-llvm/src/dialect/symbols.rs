@@ -1,8 +1,15 @@
 //! What a module holds: functions, globals and their kin.
 
 use super::*;
+use terrace_ir::dialect::SyntaxFits;
 use terrace_ir::function::{self, Function};
 use terrace_ir::prelude::*;
+
+/// Only the generic form can give a function a type that LLVM lacks.
+const HAS_OWN_TYPES: SyntaxFits = SyntaxFits(|op, ir| {
+    let (inputs, results) = Func::wrap(op).signature(ir);
+    inputs.iter().chain(&results).all(|&ty| is_compatible(ir, ty))
+});
 
 dialect! {
     extend llvm;
@@ -39,6 +46,7 @@ dialect! {
         print syntax::symbols::print_func
         traits [AffineScope, AllocationScope]
         implements [Function]
+        extensions [HAS_OWN_TYPES]
         verify [function::verify, verify::symbols::func]
         verify_regions verify::symbols::func_body
         verify_symbols verify::symbols::comdat

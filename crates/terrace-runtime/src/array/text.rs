@@ -31,7 +31,8 @@ impl FromStr for Array {
             return Err(ArrayError(format!("`{array_type}` takes {expected} {noun}, but got {given}")));
         }
         let mut array = Self::zeroed(element, &shape)?;
-        array.bytes_mut().chunks_exact_mut(bytes.len().max(1)).for_each(|chunk| chunk.copy_from_slice(&bytes));
+        let pattern = bytes.repeat(4096usize.div_ceil(bytes.len().max(1)));
+        array.bytes_mut().chunks_mut(pattern.len().max(1)).for_each(|run| run.copy_from_slice(&pattern[..run.len()]));
         Ok(array)
     }
 }

@@ -188,7 +188,8 @@ impl Place {
     pub fn of(cv: &mut SpirvConverter, view: Value, indices: &[Value]) -> Result<Self> {
         let (root, element) = (underlying(cv, view), view.ty(cv).element(cv));
         let Buffer { class, stored, .. } = Buffer::behind(cv, root)?;
-        let (all, rank) = (metadata(cv, view), indices.len());
+        let (all, rank) = (metadata(cv, view), view.ty(cv).rank(cv));
+        ensure!(indices.len() == rank, "it has {} indices for a memref of rank {rank}", indices.len());
         let layout = all.iter().take(1).chain(all.iter().skip(1 + rank)).copied().collect::<Option<Vec<Mixed>>>();
         let layout = layout.filter(|layout| !layout.is_empty()).ok_or_else(unknown_layout)?;
         let indices = cv.values(indices);

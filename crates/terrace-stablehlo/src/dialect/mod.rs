@@ -29,5 +29,8 @@ pub(crate) use verify::{first_operand_type, named, one};
 use terrace_ir::prelude::*;
 
 fn materialize(b: &mut Builder, value: Attr, ty: Type) -> Option<Value> {
-    (value.get::<Elements>(b).is_some() && value.ty(b) == Some(ty)).then(|| constant(b, value))
+    let given = value.get::<Elements>(b).and(value.ty(b)).filter(|&given| given == ty || types::stores(b, given, ty));
+    let result = given.map(|_| constant(b, value))?;
+    result.set_type(b, ty);
+    Some(result)
 }

@@ -16,13 +16,14 @@ dialect! {
 
     family Inferred { traits [Pure] compatible compatible }
 
-    /// A tensor that is known.
-    op Constant("constant"): Inferred -> (output: StaticTensor) {
+    /// A tensor that is known. A quantized one is given by the integers that store it.
+    op Constant("constant") -> (output: StaticTensor) {
         attrs { value: Elements }
         parse syntax::parse_constant
         print syntax::print_constant
-        traits [Constant]
+        traits [Pure, Constant]
         names syntax::constant_name
+        compatible super::types::stores
         infer verify::constant_type
     }
 

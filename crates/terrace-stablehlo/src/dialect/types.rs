@@ -126,6 +126,13 @@ constraints! {
     pub TensorOrToken("a tensor or a token") = |ty, cx| holds(cx, ty, ANY | PER_AXIS) || ty.is::<super::Token>(cx);
 }
 
+/// Whether a constant of type `ty` can be given by elements of type `given`.
+pub fn stores(cx: &Context, given: Type, ty: Type) -> bool {
+    let width = Storage::of(cx, ty.element(cx)).map(|storage| storage.width);
+    let element = given.element(cx);
+    given.is_tensor(cx) && given.shape(cx) == ty.shape(cx) && element.is_int(cx) && element.width(cx) == width
+}
+
 /// Whether two types can be one at run time: they may differ in which sizes they know.
 pub fn compatible(cx: &Context, a: Type, b: Type) -> bool {
     let fits = |sized: Type, bounded: Type| {

@@ -73,6 +73,15 @@ fn lower(b: &mut Builder, op: Op) -> Result<()> {
     if types.is_empty() || op.def(b).dialect == &check::DIALECT {
         return Ok(());
     }
+    if let Some(constant) = op.cast::<hlo::Constant>(b)
+        && constant.value(b).ty(b) != Some(stored_type(cx, types[0]))
+    {
+        let value = constant.value(b);
+        let given = hlo::constant(b, value);
+        let stored = hlo::bitcast_convert(b, types[0], given);
+        op.replace(b, &[stored]);
+        return Ok(());
+    }
     if MOVING.split(' ').any(|name| name == op.def(b).mnemonic()) {
         requantize_operands(b, op);
         return Ok(());

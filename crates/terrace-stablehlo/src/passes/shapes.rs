@@ -67,6 +67,7 @@ fn replace(op: Op, cv: &mut Converter, mut value: Value) -> Result<()> {
 
 /// The operands, which are lists of extents, and the length of each.
 fn extents(op: Op, cv: &mut Converter) -> Result<Vec<(Value, i64)>> {
+    const MOST_DIMENSIONS: i64 = 1024;
     let operands = Values::from(op.operands(cv));
     let list = |operand: Value| {
         let converted = cv.operand(operand);
@@ -74,7 +75,10 @@ fn extents(op: Op, cv: &mut Converter) -> Result<Vec<(Value, i64)>> {
             converted.defined_by::<terrace_ir::builtin::UnrealizedConversionCast>(cv).map(|cast| cast.operand(cv, 0));
         let known = source.filter(|source| source.ty(cv).element(cv) == Type::I32).unwrap_or(converted);
         match known.ty(cv).ranked_shape(cv) {
-            Some(&[length]) if length != DYNAMIC => Ok((known, length)),
+            Some(&[length @ 0..=MOST_DIMENSIONS]) => Ok((known, length)),
+            Some(&[length]) if length != DYNAMIC => {
+                bail!("a shape has at most {MOST_DIMENSIONS} extents, not {length}")
+            }
             _ => bail!("StableHLO has only shapes of a known rank, not {}", operand.ty(cv).show(cv)),
         }
     };

@@ -158,8 +158,9 @@ pub fn variable_attrs(cx: &Context, ty: Option<Type>) -> Result<[Attr; 2]> {
 pub fn parse_variable(p: &mut Parser, d: &mut Draft) -> Result<()> {
     d.set(Variable::SYM_NAME, p.symbol_name()?.attr());
     p.attr_dict(d)?;
+    let declared = if p.at("=") { None } else { Some(p.colon_type()?) };
     let initial = p.after("=", Parser::attr)?;
-    let ty = if initial.is_some() { initial.and_then(|attr| attr.ty(p.cx)) } else { Some(p.colon_type()?) };
+    let ty = declared.or_else(|| initial?.ty(p.cx));
     let [shape, element] = variable_attrs(p.cx, ty)?;
     d.set(Variable::VAR_SHAPE, shape);
     d.set(Variable::TYPE, element);

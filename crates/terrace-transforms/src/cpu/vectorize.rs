@@ -232,7 +232,7 @@ impl<'a> Vectorized<'a> {
             let whole_end = if whole == size { end } else { loops::min(b, end, whole) };
             loops::each(b, [start, whole_end], self.width, |b, counter| step(b, counter, Lanes::all(self.width)));
         }
-        if whole != size {
+        if whole != size && size.constant(b).is_none_or(|size| size % self.width != 0) {
             loops::when_equal(b, end, size, |b| {
                 let rest = size.minus(b, whole);
                 let count = rest.constant(b).map_or(self.width, |rest| ceil_div(rest, self.native) * self.native);

@@ -44,7 +44,9 @@ fn matrix_access(op: Op, rw: &mut Rewriter) -> Option<()> {
 
 fn vector_access(op: Op, rw: &mut Rewriter) -> Option<()> {
     let ty = op.operand_types(rw).into_iter().chain(op.result_types(rw)).rfind(|ty| ty.is_vector(rw))?;
-    let base = Place::of(rw, op)?.base(rw, op).ty(rw);
+    let view = Place::of(rw, op)?.base(rw, op);
+    let (base, source) = (view.ty(rw), view.defining_op(rw)?.operands(rw).first()?.ty(rw));
+    (base.element(rw) == ty || source.rank(rw) >= ty.rank(rw)).then_some(())?;
     let is_one_element = base.element(rw) == ty || ty.element_count(rw) == Some(1) && !ty.is_scalable(rw);
     access(op, rw, if is_one_element { &[] } else { ty.shape(rw.cx) })
 }

@@ -52,32 +52,40 @@ fn generate(seeds: Range<u64>) -> Module {
     Module { text, inputs: arguments.into_iter().map(|it| format!("--input={}", it.input)).collect() }
 }
 
-/// What is compared with `-O0`.
-fn variants(batch: u64) -> [Vec<String>; 4] {
-    let r = &mut Random(batch);
-    let passes = if family(batch) == Family::Tensors { PASSES_FOR_TENSORS } else { PASSES };
+/// The simplest way to a result, and the quickest.
+const REFERENCE: &str = "-O0 --backend=cranelift";
+
+fn words(flags: &str) -> Vec<String> {
+    flags.split(' ').map(String::from).collect()
+}
+
+/// What is compared with the reference.
+fn variants(batch: u64) -> Vec<Vec<String>> {
+    let (r, has_tensors) = (&mut Random(batch), family(batch) == Family::Tensors);
+    let passes = if has_tensors { PASSES_FOR_TENSORS } else { PASSES };
     let pipeline = list((0..2 + r.below(6)).map(|_| r.word(passes).replace(';', " ")));
     let cpu = if cfg!(target_arch = "x86_64") { r.word("--cpu=x86-64 -O3") } else { "-O3" };
-    let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-    [
-        words(&["--threads=2"]),
-        words(&["--threads=1", cpu]),
-        words(&["--backend=cranelift", r.word("-O0 -O3")]),
-        words(&["-O0", &format!("--pass-pipeline={pipeline}")]),
-    ]
+    let mut variants = vec![
+        words(&format!("--threads=1 {cpu}")),
+        [words(REFERENCE), vec![format!("--pass-pipeline={pipeline}")]].concat(),
+    ];
+    // Only work on tensors is shared among threads.
+    variants.extend(has_tensors.then(|| words("--threads=2")));
+    variants.extend(r.one_in(3).then(|| words(r.word("-O0 --backend=cranelift"))));
+    variants
 }
 
 /// A line for each result, or else the diagnostic.
 fn run(module: &Module, flags: &[String]) -> Result<String, String> {
     let words: Vec<&str> =
         ["run", "-"].into_iter().chain(flags.iter().chain(&module.inputs).map(String::as_str)).collect();
-    let output = crate::command(&words, module.text.as_bytes()).ok_or("it panicked")??;
+    let output = crate::attempt(&words, module.text.as_bytes()).ok_or("it panicked")??;
     Ok(String::from_utf8(output).unwrap().replace("-nan", "nan"))
 }
 
 /// The first flags that fail, and how.
 fn fault(module: &Module, variants: &[Vec<String>]) -> Option<(Vec<String>, String)> {
-    let plain = vec!["-O0".to_string()];
+    let plain = words(REFERENCE);
     let expected = match run(module, &plain) {
         Ok(expected) => expected,
         Err(message) => return Some((plain, message)),

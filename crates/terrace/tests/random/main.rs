@@ -1,9 +1,11 @@
 //! Seeded tests on inputs that nobody wrote. Each runs a quick sample, and says how to run more.
 
 mod choices;
+mod command;
 mod differential;
 mod every_pass;
 mod generate;
+mod mutate;
 mod readers;
 
 use std::path::{Path, PathBuf};
@@ -35,17 +37,7 @@ fn keep(name: &str, contents: impl AsRef<[u8]>) -> String {
 }
 
 /// The output of a command, or its errors. `None` if it panics.
-fn command(words: &[&str], mut input: &[u8]) -> Option<Result<Vec<u8>, String>> {
-    let (mut output, mut errors) = (Vec::new(), Vec::new());
-    let (input, words) = (&mut input, words.iter().map(Into::into).collect());
-    let mut streams = terrace::cli::Streams {
-        input,
-        output: &mut output,
-        errors: &mut errors,
-        is_terminal: false,
-        owns_process: false,
-    };
-    let run = || terrace::cli::run(&terrace::Compiler::new(), words, &mut streams);
-    let status = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok()?;
-    Some(if status == 0 { Ok(output) } else { Err(String::from_utf8(errors).unwrap()) })
+fn attempt(words: &[&str], input: &[u8]) -> Option<Result<Vec<u8>, String>> {
+    let outcome = std::panic::catch_unwind(|| command::command(words, input)).ok()?;
+    Some(if outcome.succeeded { Ok(outcome.output) } else { Err(outcome.errors) })
 }

@@ -200,14 +200,14 @@ impl Namer {
 
 /// Appends any text to the name that begins at `start`, so that it reads back.
 pub(super) fn push_sanitized(name: &mut String, start: usize, text: &str) {
-    if name.len() == start && text.starts_with(|first: char| first.is_ascii_digit()) {
-        name.push('_');
-    }
     for byte in text.bytes() {
         match byte {
             b' ' => name.push('_'),
             _ if byte == b'-' || crate::text::is_keyword_byte(byte) => name.push(byte as char),
             _ => _ = write!(name, "{byte:X}"),
         }
+    }
+    if name[start..].starts_with(|first: char| first.is_ascii_digit()) {
+        name.insert(start, '_');
     }
 }

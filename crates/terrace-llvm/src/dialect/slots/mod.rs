@@ -79,7 +79,7 @@ fn locate(ir: &Body, sizes: Sizes, gep: Gep, slot: Slot) -> Option<(i64, u64, u6
 impl Slots for Dialect {
     fn allocated(&self, ir: &Body, op: Op) -> Option<(Value, Type)> {
         let alloca = op.cast::<Alloca>(ir).filter(|_| op.block(ir).is_some_and(|block| block.is_entry(ir)))?;
-        Some((alloca.res(ir), alloca.elem_type(ir)))
+        is_compatible(ir, alloca.elem_type(ir)).then(|| (alloca.res(ir), alloca.elem_type(ir)))
     }
 
     fn undefined(&self, b: &mut Builder, slot: Slot) -> Value {

@@ -17,7 +17,13 @@ pub fn parse_attr(p: &mut Parser) -> Result<ConvDimensions> {
 }
 
 pub fn print_attr(layouts: ConvDimensions, p: &mut Printer) {
-    p.list("<", ">", [layouts], |p, layouts| print_layouts(layouts, p));
+    let lists = [layouts.input(p.ir), layouts.kernel(p.ir), layouts.output(p.ir)];
+    if lists.iter().all(|list| (0..list.len() as i64).all(|position| list.contains(&position))) {
+        return p.list("<", ">", [layouts], |p, layouts| print_layouts(layouts, p));
+    }
+    p.list("<raw ", ">", lists.into_iter().zip(RAW_KEYS.chunks(3)), |p, (list, keys)| {
+        write!(p, "{} = {}, {} = {}, {} = {:?}", keys[0], list[0], keys[1], list[1], keys[2], &list[2..]);
+    });
 }
 
 /// The keys of the raw form: for each layout, those of its two letters and of its spatial dimensions.

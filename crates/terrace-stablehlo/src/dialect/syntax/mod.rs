@@ -179,9 +179,16 @@ pub fn parse_constant(p: &mut Parser, d: &mut Draft) -> Result<()> {
 }
 
 pub fn print_constant(op: Constant, p: &mut Printer) {
+    let (value, ty) = (op.value(p.ir), op.output(p.ir).ty(p.ir));
+    if value.ty(p.ir) != Some(ty) {
+        p.list("() <{value = ", "}>", [value], Printer::attr);
+        p.attr_dict(*op, &[Constant::VALUE]);
+        p.text(" : ");
+        return p.signature(&[], &[ty]);
+    }
     p.attr_dict(*op, &[Constant::VALUE]);
     p.text(" ");
-    p.attr(op.value(p.ir));
+    p.attr(value);
 }
 
 pub fn constant_name(op: Constant, ir: &Body) -> Vec<(Value, String)> {
