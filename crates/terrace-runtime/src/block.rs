@@ -26,8 +26,7 @@ impl Block {
     pub(crate) fn zeroed(capacity: usize) -> Option<Self> {
         // Aligning by hand lets the allocator hand out untouched zero pages.
         let layout = Layout::array::<u8>(capacity.checked_add(2 * ALIGNMENT)?).ok()?;
-        // SAFETY: the size is not zero.
-        let block = Self { allocation: NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?, layout };
+        let block = Self { allocation: crate::try_zeroed(layout)?, layout };
         #[cfg(target_os = "linux")]
         block.prefer_huge_pages();
         Some(block)

@@ -27,8 +27,7 @@ unsafe impl Sync for Allocation {}
 impl Allocation {
     pub fn new(size: usize, alignment: usize) -> Option<Self> {
         let layout = alloc::Layout::from_size_align(size.checked_add(ALIGNMENT)?, alignment.max(ALIGNMENT)).ok()?;
-        // SAFETY: the size is not zero.
-        NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|start| Self { start, layout })
+        terrace_runtime::try_zeroed(layout).map(|start| Self { start, layout })
     }
 
     pub fn address(&self) -> usize {

@@ -181,7 +181,12 @@ fn all(pass: &mut PassContext, options: &AllOptions) -> Result<()> {
 }
 
 fn in_each_body(pass: &mut PassContext, conversion: &Conversion<Lowering>, lowering: Lowering) -> Result<()> {
-    pass.each_body(|pass| check_sizes(pass.ir).and_then(|()| conversion.run(pass, &mut lowering.clone())))
+    pass.each_body(|pass| in_body(pass, conversion, lowering))
+}
+
+pub(super) fn in_body(pass: &mut PassContext, conversion: &Conversion<Lowering>, mut lowering: Lowering) -> Result<()> {
+    check_sizes(pass.ir)?;
+    conversion.run(pass, &mut lowering)
 }
 
 fn with_index(pass: &mut PassContext, options: &IndexOptions, patterns: Patterns) -> Result<()> {

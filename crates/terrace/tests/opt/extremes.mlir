@@ -1,4 +1,5 @@
 // RUN: not terrace opt %s --split-input-file --expand-realloc --canonicalize --convert-to-llvm 2>&1 | FileCheck %s
+// RUN: not terrace opt %s --split-input-file --expand-realloc --canonicalize --gpu-to-llvm 2>&1 | FileCheck %s
 
 // CHECK-DAG: 'vector.step' works on vector<4294967296xindex>, but the limit is 1048576 elements
 func.func @lanes() -> vector<4294967296xindex> {

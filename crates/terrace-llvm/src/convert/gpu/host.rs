@@ -4,7 +4,7 @@ use super::sparse;
 use crate::convert::descriptor::{advanced, field_positions, index_value, lowered, static_layout, times};
 use crate::convert::elementwise::resize;
 use crate::convert::memref::in_space;
-use crate::convert::passes::legality;
+use crate::convert::passes::{in_body, legality};
 use crate::convert::runtime::call_for;
 use crate::convert::*;
 use crate::dialect as llvm;
@@ -79,12 +79,12 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
     on_host(pass, &conversion, lowering)
 }
 
-fn on_host(pass: &mut PassContext, conversion: &Conversion<Lowering>, mut lowering: Lowering) -> Result<()> {
+fn on_host(pass: &mut PassContext, conversion: &Conversion<Lowering>, lowering: Lowering) -> Result<()> {
     if pass.ir.root().is::<gpu::Module>(pass.ir) {
         return Ok(());
     }
     with_stack(|| pass.each_nested(|inner| on_host(inner, conversion, lowering)))?;
-    conversion.run(pass, &mut lowering)
+    in_body(pass, conversion, lowering)
 }
 
 fn new_handle(cv: &mut LlvmConverter, function: &str) -> Value {

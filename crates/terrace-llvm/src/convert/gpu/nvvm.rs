@@ -2,7 +2,7 @@
 
 use super::{kernels, libdevice, wmma};
 use crate::convert::elementwise::resize;
-use crate::convert::passes::legality;
+use crate::convert::passes::{in_body, legality};
 use crate::convert::*;
 use crate::dialect::{self as llvm, ConstantRange, Linkage, PtrType};
 use crate::nvvm::{self, ReduxKind, ShflKind};
@@ -66,7 +66,7 @@ fn run(pass: &mut PassContext, options: &Options) -> Result<()> {
         _ if op.attr(cv, gpu::KERNEL).is_some() && !op.is::<llvm::Func>(cv) => Legality::Illegal,
         _ => legality(op, cv),
     });
-    pass.each_body(|pass| conversion.run(pass, &mut lowering.clone()))
+    pass.each_body(|pass| in_body(pass, &conversion, lowering))
 }
 
 fn mark_kernel(ir: &mut Body) {

@@ -10,7 +10,7 @@ mod steps;
 
 use super::{is_shared, kernels};
 use crate::convert::descriptor::field_positions;
-use crate::convert::passes::legality;
+use crate::convert::passes::{in_body, legality};
 use crate::convert::*;
 use crate::dialect::{self as llvm, Footprint, FuncType, ICmpPredicate, Linkage, footprint};
 use crate::nvvm::check_shared_bytes;
@@ -100,7 +100,7 @@ fn run(pass: &mut PassContext) -> Result<()> {
         _ if op.is::<func::Func>(cv) => Legality::Illegal,
         _ => legality(op, cv),
     });
-    pass.each_body(|pass| lower_to_branches(pass).and_then(|()| conversion.run(pass, &mut lowering.clone())))?;
+    pass.each_body(|pass| lower_to_branches(pass).and_then(|()| in_body(pass, &conversion, lowering)))?;
     for kernel in &mut all {
         kernel.memory[0] = steps::split(pass.cx, kernel.op.home_mut(pass.ir).0)?;
     }
