@@ -118,3 +118,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_an_unknown_dialect_spells_holds_no_null_byte() {
+    let error = reprint("\"t.op\"() {a = #t.a<\0>} : () -> ()").unwrap_err();
+    assert!(error.starts_with("in.mlir:1:20: error: a null byte"), "{error}");
+}

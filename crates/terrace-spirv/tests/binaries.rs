@@ -52,3 +52,12 @@ fn a_changed_word_gives_a_module_or_its_place() {
         }
     }
 }
+
+#[test]
+fn a_tensor_has_no_higher_rank_than_text_allows() {
+    let (header, int, rank) =
+        ([0x0723_0203, 0x1_0000, 0, 4, 0, 3 << 16 | 14, 0, 1], [4 << 16 | 21, 1, 32, 0], [4 << 16 | 43, 1, 2, 2000]);
+    let words: Vec<u32> = [&header[..], &int, &rank, &[4 << 16 | 4163, 3, 1, 2]].concat();
+    let error = read(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>()).unwrap_err();
+    assert!(error.message().contains("at most 1024 dimensions"), "{}", error.message());
+}

@@ -31,16 +31,20 @@ fn same_tensor(op: Op, f: &mut Folder) -> Option<Folded> {
     Some(op.operand(f, 0).into())
 }
 
-/// `<…>`, kept as a string.
+/// `<…>` for `#sdy.mesh<…>` or `#sdy.sharding<…>`, which is kept as text.
 const BRACKETED: Directive = Directive {
     parse: |p, d, fields| {
-        let text = p.bracketed()?;
-        d.set_value::<Str>(p.cx, fields[0], text);
+        let mnemonic = if d.def() == Mesh::def() { "mesh" } else { "sharding" };
+        let [dialect, text] = ["sdy", &format!("{mnemonic}{}", p.bracketed()?)].map(|text| Name::new(p.cx, text));
+        d.set(fields[0], Attr::new(p.cx, AttrData::Opaque { dialect, text, ty: Type::NONE }));
         Ok(())
     },
     print: |op, p, fields| {
         let ir = p.ir;
-        let text = op.value_of::<Str>(ir, fields[0]).filter(|text| text.starts_with('<') && text.ends_with('>'));
-        p.text(text.unwrap_or("<>"));
+        let text = match op.value_of::<AnyAttr>(ir, fields[0]).map(|attr| attr.data(ir)) {
+            Some(AttrData::Opaque { text, .. }) => text.text(ir).trim_start_matches(char::is_alphabetic),
+            _ => "",
+        };
+        p.text(if text.starts_with('<') && text.ends_with('>') { text } else { "<>" });
     },
 };

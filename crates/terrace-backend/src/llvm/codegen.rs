@@ -66,6 +66,14 @@ pub(super) struct Module {
     pub context: Owned,
     machine: Owned,
     diagnostics: Box<Diagnostics>,
+    has_odd_vectors: bool,
+}
+
+/// Whether there is a vector of integers whose width is no power of two. LLVM 22's instruction selection can lose the
+/// truncation of such a lane, so they are taken apart before it.
+fn has_odd_vectors(ir: &str) -> bool {
+    let width = |rest: &str| rest[..rest.bytes().take(8).position(|byte| byte == b'>')?].parse::<u32>().ok();
+    ir.split(" x i").filter_map(width).any(|width| !width.is_power_of_two())
 }
 
 struct Diagnostics {
@@ -122,6 +130,7 @@ impl Module {
     pub(super) fn parse_for(api: &'static Api, ir: &str, triple: &CStr, machine: Owned) -> Result<Self, Error> {
         unsafe {
             let mut module = Self {
+                has_odd_vectors: has_odd_vectors(ir),
                 api,
                 handle: ptr::null_mut(),
                 context: Owned((api.ContextCreate)(), api.ContextDispose),
@@ -242,6 +251,9 @@ impl Module {
     }
 
     pub(super) fn emit(&self, kind: c_int) -> Result<Vec<u8>, Error> {
+        if self.has_odd_vectors {
+            self.run_passes(c"function(scalarizer)")?;
+        }
         let api = self.api;
         let mut buffer = ptr::null_mut();
         unsafe {

@@ -233,8 +233,10 @@ fn verify_sampled_image(sampled: SampledImageType, cx: &Context) -> Result<()> {
 }
 
 fn verify_tensor(tensor: TensorArmType, cx: &Context) -> Result<()> {
+    const MOST_DIMENSIONS: usize = 1024;
     if let Some(shape) = tensor.shape(cx) {
         ensure!(!shape.is_empty() && !shape.contains(&0), "an arm.tensor has at least one dimension, and none is 0");
+        ensure!(shape.len() <= MOST_DIMENSIONS, "an arm.tensor has at most {MOST_DIMENSIONS} dimensions");
         let unknown = shape.iter().filter(|&&size| size == DYNAMIC).count();
         ensure!(unknown == 0 || unknown == shape.len(), "either every size of an arm.tensor is known, or none is");
     }

@@ -1,5 +1,6 @@
 //! `terrace compile`.
 
+use super::lowering::Lowering;
 use super::{Failure, Streams, files, progress};
 use crate::{CompileOptions, Compiler, Emit};
 use std::path::{Path, PathBuf};
@@ -23,21 +24,14 @@ pub struct Compile {
     /// The function to compile [default: each public one; for kernels, main or else all]
     #[arg(long, short, value_name = "NAME")]
     entry: Option<String>,
-    /// Passes to run before the automatic ones
-    #[arg(long, value_name = "PASSES")]
-    pass_pipeline: Option<String>,
     /// The triple to compile for, such as aarch64-linux-gnu; a GPU's name is taken as --cpu
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
     /// The processor or GPU, such as haswell or sm_86 [default: this machine's, or with --target the baseline]
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
-    /// How many threads the work is cut up for; with 1, the code starts none
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// -O0 only lowers, and folds, fuses and tiles nothing
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3))]
-    level: u8,
+    #[command(flatten)]
+    lowering: Lowering,
 }
 
 impl Compile {
@@ -61,15 +55,7 @@ impl Compile {
         let names_chip = self.cpu.is_none() && self.target.as_ref().is_some_and(|target| target.starts_with("sm_"));
         let (target, cpu) =
             if names_chip { (None, self.target.clone()) } else { (self.target.clone(), self.cpu.clone()) };
-        let options = CompileOptions {
-            entry: self.entry.clone(),
-            first: compiler.pipeline(self.pass_pipeline.as_deref().unwrap_or_default())?,
-            optimize: self.level > 0,
-            threads: self.threads.map_or(0, usize::from),
-            target,
-            cpu,
-            ..CompileOptions::default()
-        };
+        let options = CompileOptions { entry: self.entry.clone(), target, cpu, ..self.lowering.options(compiler)? };
         kind.check_target(&options).map(|()| options)
     }
 }

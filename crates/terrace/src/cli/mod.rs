@@ -5,6 +5,7 @@ mod completions;
 mod describe;
 mod expected;
 mod files;
+mod lowering;
 mod opt;
 mod parts;
 mod passes;

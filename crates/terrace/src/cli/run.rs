@@ -1,5 +1,6 @@
 //! `terrace run`.
 
+use super::lowering::Lowering;
 use super::{Failure, Streams, files};
 use crate::entry::Entry;
 use crate::{Array, Backend, CompileOptions, Compiler, Device, ElementType, Input, Program};
@@ -24,9 +25,6 @@ pub struct Run {
     /// Where the next result goes; results without one are printed
     #[arg(long, value_name = "@FILE.npy", value_parser = output_path)]
     output: Vec<PathBuf>,
-    /// Passes to run before the automatic ones
-    #[arg(long, value_name = "PASSES")]
-    pass_pipeline: Option<String>,
     /// What makes the machine code [default: llvm if it is installed]
     #[arg(long)]
     backend: Option<Backend>,
@@ -36,12 +34,8 @@ pub struct Run {
     /// Keep to the instructions of this processor, such as haswell or x86-64
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
-    /// How many threads share the work [default: one for each processor]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// -O0 only lowers, and folds, fuses and tiles nothing
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3))]
-    level: u8,
+    #[command(flatten)]
+    lowering: Lowering,
     /// Report an access out of bounds, a division by zero or a mismatch of sizes at its op; implies -O0
     #[arg(long, conflicts_with = "device")]
     checked: bool,
@@ -128,15 +122,12 @@ impl Run {
         terrace_backend::Host::for_cpu(self.cpu.as_deref()).map_err(|cause| error!("{cause}"))?;
         Ok(CompileOptions {
             entry: self.entry.clone(),
-            first: self.pass_pipeline.as_deref().map(|text| compiler.pipeline(text)).transpose()?.unwrap_or_default(),
-            optimize: self.level > 0,
             checked: self.checked,
-            threads: self.threads.map_or(0, usize::from),
             cpu: self.cpu.clone(),
             backend: self.backend,
             device: self.device,
             profile: self.profile,
-            ..CompileOptions::default()
+            ..self.lowering.options(compiler)?
         })
     }
 

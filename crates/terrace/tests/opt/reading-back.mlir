@@ -14,6 +14,9 @@ module attributes {
   // CHECK: "llvm.func"
   "llvm.func"() <{function_type = !llvm.func<i32 (ui8)>, sym_name = "unsigned"}> ({}) : () -> ()
 
+  // CHECK: llvm.func @declared(){{$}}
+  llvm.func @declared() {}
+
   // CHECK: "linalg.sqrt"
   func.func @root_of_integers(%x: memref<2xi32>) {
     "linalg.sqrt"(%x, %x) <{operandSegmentSizes = array<i32: 1, 1>}> ({

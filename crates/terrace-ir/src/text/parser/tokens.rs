@@ -243,7 +243,14 @@ impl<'a> Parser<'a> {
             }
             end += 1;
             if open.is_empty() {
-                return Ok(end);
+                // Bytecode ends such a text with that byte.
+                return match self.rest()[..end].iter().position(|&byte| byte == 0) {
+                    Some(at) => {
+                        Err(error!("a null byte must be written as \\00, in a string")
+                            .at(self.loc_at(self.position + at)))
+                    }
+                    None => Ok(end),
+                };
             }
         }
     }

@@ -109,7 +109,8 @@ pub fn parse_func(p: &mut Parser, d: &mut Draft) -> Result<()> {
     }
     parse_comdat(p, d, Func::COMDAT)?;
     p.attr_dict_with_keyword(d)?;
-    signature.parse_body(p, d)
+    // Unlike other functions, this may have empty braces for no body.
+    p.attempt(|p| p.expect("{").and_then(|()| p.expect("}"))).map_or_else(|| signature.parse_body(p, d), Ok)
 }
 
 pub fn print_func(op: Func, p: &mut Printer) {
