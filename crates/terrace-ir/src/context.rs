@@ -40,6 +40,17 @@ pub struct Resource {
     pub data: Bytes,
 }
 
+impl Resource {
+    /// As text has it, in quotes.
+    pub(crate) fn spelled(&self) -> String {
+        format!(
+            "\"0x{}{}\"",
+            const_hex::encode_upper(self.alignment.to_le_bytes()),
+            const_hex::encode_upper(&self.data)
+        )
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Resources {
     pub blobs: HashMap<Name, Resource>,

@@ -124,3 +124,9 @@ fn what_an_unknown_dialect_spells_holds_no_null_byte() {
     let error = reprint("\"t.op\"() {a = #t.a<\0>} : () -> ()").unwrap_err();
     assert!(error.starts_with("in.mlir:1:20: error: a null byte"), "{error}");
 }
+
+#[test]
+fn another_tools_resources_have_one_spelling() {
+    let printed = reprint(r#"{-# external_resources: { tool: { note: "\64", blob: "0x01000000ab" } } #-}"#).unwrap();
+    assert!(printed.contains(r#"note: "d""#) && printed.contains(r#"blob: "0x01000000AB""#), "{printed}");
+}

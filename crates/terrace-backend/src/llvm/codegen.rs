@@ -6,6 +6,7 @@ use std::{ptr, slice};
 
 use super::api::take_message;
 use super::api::{Api, Owned, Ref, list};
+use super::miscompiles::{has_odd_vectors, keeping_bfloat_signs};
 use super::split::Part;
 use crate::Error;
 
@@ -69,13 +70,6 @@ pub(super) struct Module {
     has_odd_vectors: bool,
 }
 
-/// Whether there is a vector of integers whose width is no power of two. LLVM 22's instruction selection can lose the
-/// truncation of such a lane, so they are taken apart before it.
-fn has_odd_vectors(ir: &str) -> bool {
-    let width = |rest: &str| rest[..rest.bytes().take(8).position(|byte| byte == b'>')?].parse::<u32>().ok();
-    ir.split(" x i").filter_map(width).any(|width| !width.is_power_of_two())
-}
-
 struct Diagnostics {
     api: &'static Api,
     errors: RefCell<Vec<String>>,
@@ -123,8 +117,8 @@ pub(super) fn machine_for(api: &Api, triple: &CStr, cpu: &CStr, features: &CStr,
 
 impl Module {
     pub(super) fn parse(api: &'static Api, ir: &str, triple: String, target: &Target) -> Result<Self, Error> {
-        let triple = c_string(triple);
-        Self::parse_for(api, ir, &triple, target_machine(api, &triple, target)?)
+        let (ir, triple) = (keeping_bfloat_signs(ir, &triple), c_string(triple));
+        Self::parse_for(api, &ir, &triple, target_machine(api, &triple, target)?)
     }
 
     pub(super) fn parse_for(api: &'static Api, ir: &str, triple: &CStr, machine: Owned) -> Result<Self, Error> {

@@ -8,6 +8,7 @@ mod file;
 mod guard;
 #[cfg(feature = "jit")]
 mod jit;
+mod miscompiles;
 mod split;
 
 pub(crate) use api::{api, is_known_missing};

@@ -188,10 +188,7 @@ impl<'a> Reader<'a> {
                 let string = self.string()?;
                 Fragments::default().print(self.cx, |p| p.string(string))
             }
-            resource::BLOB => {
-                let Resource { alignment, data } = self.aligned_blob()?;
-                format!("\"0x{}\"", const_hex::encode_upper([&alignment.to_le_bytes(), &data[..]].concat()))
-            }
+            resource::BLOB => self.aligned_blob()?.spelled(),
             _ => bail!("there is no resource of kind {kind}"),
         })
     }

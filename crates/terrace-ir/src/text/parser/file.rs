@@ -4,6 +4,7 @@ use super::{ParseOptions, Parser};
 use crate::builtin::Module;
 use crate::dialect::Registry;
 use crate::extent::Extents;
+use crate::text::Fragments;
 use crate::{Body, Context, Loc, Name, Resource, Result, ensure, error};
 use bytes::Bytes;
 use bytestring::ByteString;
@@ -93,7 +94,10 @@ impl Parser<'_> {
         let entries = self.entries(|p, key| {
             let value = match ["true", "false"].into_iter().find(|truth| p.eat(truth)) {
                 Some(truth) => truth.to_string(),
-                None => format!("\"{}\"", p.quoted()?),
+                None => match p.attempt(Self::resource) {
+                    Some(blob) => blob.spelled(),
+                    None => p.byte_string().map(|string| Fragments::default().print(p.cx, |p| p.string(string)))?,
+                },
             };
             Ok((key.to_string(), value))
         })?;
