@@ -55,9 +55,10 @@ fn a_changed_word_gives_a_module_or_its_place() {
 
 #[test]
 fn a_tensor_has_no_higher_rank_than_text_allows() {
-    let (header, int, rank) =
-        ([0x0723_0203, 0x1_0000, 0, 4, 0, 3 << 16 | 14, 0, 1], [4 << 16 | 21, 1, 32, 0], [4 << 16 | 43, 1, 2, 2000]);
-    let words: Vec<u32> = [&header[..], &int, &rank, &[4 << 16 | 4163, 3, 1, 2]].concat();
+    let header = [0x0723_0203, 0x1_0000, 0, 6, 0, 3 << 16 | 14, 0, 1];
+    let (int, rank, tensor) = ([4 << 16 | 21, 1, 32, 0], [4 << 16 | 43, 1, 2, 2000], [4 << 16 | 4163, 3, 1, 2]);
+    let (pointer, variable) = ([4 << 16 | 32, 4, 6, 3], [4 << 16 | 59, 4, 5, 6]);
+    let words: Vec<u32> = [&header[..], &int, &rank, &tensor, &pointer, &variable].concat();
     let error = read(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>()).unwrap_err();
     assert!(error.message().contains("at most 1024 dimensions"), "{}", error.message());
 }

@@ -97,7 +97,7 @@ impl Kind {
 /// `value` as a `ty`. Where there is no such conversion it stays, and the verifier objects.
 fn convert(b: &mut Builder, value: Value, ty: Type, unsigned: bool) -> Value {
     let from = value.ty(b);
-    if let Some(part) = ty.complex_part(b).filter(|_| from != ty) {
+    if let Some(part) = ty.complex_part(b).filter(|&part| from != ty && part.is_float(b)) {
         let (re, im) = match from.complex_part(b) {
             Some(_) => (complex::re(b, value), Some(complex::im(b, value))),
             None => (value, None),
