@@ -69,7 +69,11 @@ impl<'a> Folder<'a> {
         let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
         let is_narrow =
             |_: &Attr| value.ty(self.ir).element(self.cx).width(self.cx).is_none_or(|bits| bits <= MOST_BITS);
-        assumed.or_else(|| value.constant(self.ir)).filter(is_narrow)
+        let ty = value.ty(self.ir);
+        let typed = |attr: Attr| {
+            if attr.ty(self.cx).is_none_or(|own| own == ty) { Some(attr) } else { attr.converted_to(self.cx, ty) }
+        };
+        assumed.and_then(typed).or_else(|| value.constant(self.ir)).filter(is_narrow)
     }
 
     /// A constant integer, or the element of a splat.

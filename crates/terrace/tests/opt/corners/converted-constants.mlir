@@ -1,4 +1,5 @@
 // RUN: terrace opt %s --canonicalize | FileCheck %s
+// RUN: terrace opt %s --sccp | FileCheck %s
 
 // A constant of `llvm` stands for its attribute at the width of its result.
 // CHECK-DAG: dense<[-1, 1, 42]> : vector<3xi16>
