@@ -87,8 +87,7 @@ impl Value {
     /// The value, if a constant op defines it.
     #[inline]
     pub fn constant(self, ir: &Body) -> Option<Attr> {
-        let (constant, ty) = (self.defining_op(ir)?.constant_value(ir)?, self.ty(ir));
-        if constant.ty(ir).is_none_or(|own| own == ty) { Some(constant) } else { constant.converted_to(ir, ty) }
+        self.defining_op(ir)?.constant_value(ir)?.as_value_of(ir, self.ty(ir))
     }
 
     /// The value, if it is a constant integer or index that fits. See [`Attr::as_i64`].

@@ -38,10 +38,15 @@ pub struct Folder<'a> {
 }
 
 impl Attr {
+    #[inline]
+    pub(crate) fn as_value_of(self, cx: &Context, ty: Type) -> Option<Self> {
+        if self.ty(cx).is_none_or(|own| own == ty) { Some(self) } else { self.converted_to(cx, ty) }
+    }
+
     /// What a constant of another type stands for in a value of type `ty`: an integer changes its width, and a float gives
     /// its bits. `None` for a vector whose elements would have to change.
     #[cold]
-    pub(crate) fn converted_to(self, cx: &Context, ty: Type) -> Option<Self> {
+    fn converted_to(self, cx: &Context, ty: Type) -> Option<Self> {
         let int = |bits: Int| Some(Self::new(cx, AttrData::Int(bits, ty)));
         match (self.data(cx), ty.width(cx).filter(|_| ty.is_int(cx))) {
             (AttrData::Int(bits, own), Some(width)) if width != bits.width() => {
@@ -69,11 +74,10 @@ impl<'a> Folder<'a> {
         let assumed = self.assumed.iter().find(|known| known.0 == value).map(|known| known.1);
         let is_narrow =
             |_: &Attr| value.ty(self.ir).element(self.cx).width(self.cx).is_none_or(|bits| bits <= MOST_BITS);
-        let ty = value.ty(self.ir);
-        let typed = |attr: Attr| {
-            if attr.ty(self.cx).is_none_or(|own| own == ty) { Some(attr) } else { attr.converted_to(self.cx, ty) }
-        };
-        assumed.and_then(typed).or_else(|| value.constant(self.ir)).filter(is_narrow)
+        assumed
+            .and_then(|attr| attr.as_value_of(self.cx, value.ty(self.ir)))
+            .or_else(|| value.constant(self.ir))
+            .filter(is_narrow)
     }
 
     /// A constant integer, or the element of a splat.
